@@ -40,6 +40,9 @@ LOGS = plan.folders.logs
 
 include: "rules/results.smk"
 include: "rules/publish.smk"
+include: "rules/animations.smk"
+include: "rules/slides.smk"
+include: "rules/site.smk"
 include: "rules/verify.smk"
 include: "rules/targets.smk"
 

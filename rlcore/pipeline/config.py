@@ -39,6 +39,8 @@ class Folders:
     results: Path
     figures: Path
     gallery: Path
+    slides: Path
+    site: Path
 
     @property
     def logs(self) -> Path:
@@ -60,7 +62,7 @@ class Folders:
         return self.figures / WORK / f"{figure}.json"
 
     def under(self, root: Path) -> "Folders":
-        return Folders(root / self.results, root / self.figures, root / self.gallery)
+        return Folders(*(root / folder for folder in vars(self).values()))
 
 
 def _stored() -> dict[str, Any]:
@@ -115,4 +117,6 @@ def _with_folders(
     ]
     figures = Path("figures", *data, *style)
     committed = not (data or style) and set(config.formats) == set(usual.formats)
-    return config, Folders(Path("results", *data), figures, GALLERY if committed else figures / GALLERY.name)
+    gallery = GALLERY if committed else figures / GALLERY.name
+    slides, site = Path("slides", *data, *style), Path("site", *data, *style)
+    return config, Folders(Path("results", *data), figures, gallery, slides, site)

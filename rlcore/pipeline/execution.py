@@ -68,7 +68,7 @@ class Executor:
         self.console.brief, plan.pool.cores = True, plan.cores
         for note in plan.outputs.adopt(plan.visible_outputs(plan.jobs[job] for job in plan.scheduled)):
             self.console.say(note)
-        written_to = [folders.results, folders.figures, folders.gallery.parent]
+        written_to = [folders.results, folders.figures, folders.gallery.parent, folders.slides]
         for folder in (*written_to, plan.root / RECORD, plan.root / METADATA):
             # The first release left files dated 1970, which some archivers refuse.
             for pattern in (DRAFTS, f"{WORK}/**/{DRAFTS}", f"{WORK}/*.ticket"):
@@ -110,6 +110,10 @@ class Executor:
             lines.append(f"Tables are in {folders.results}/{figures}.")
         if rules & {"gallery", "other_gallery"}:
             lines.append(f"The gallery is {folders.gallery}.")
+        if "deck" in rules:
+            lines.append(f"The decks are in {folders.slides}/.")
+        if "website" in rules:
+            lines.append(f"The site is {folders.site / 'index.html'}.")
         for line in lines:
             self.console.say(line)
 

@@ -36,9 +36,12 @@ from rlcore.sources.versions import DRAWING, versions
 T = TypeVar("T")
 STEPS_A_SHARD = 3e9
 MOST_SHARDS = 200
-GROUPS = ("all", "headline", "deep")
+GROUPS = ("all", "headline", "deep", "animations", "slides", "site")
 TARGETS = (*GROUPS, "verify", "verify_deep", "accept", "accept_deep")
-RULES = ("shard", "table", "provenance", "part", "claims", "figure", "claims_table", "macros", "gallery")
+RULES = (
+    *("shard", "table", "provenance", "part", "claims", "figure", "claims_table", "macros", "gallery"),
+    *("frames", "animation", "slide_figure", "deck", "deck_pdf", "site_figure", "website"),
+)
 OF_ONE_RESULT = ("table", "provenance", "figure")  # the rules that write a result's visible files
 
 
@@ -97,13 +100,13 @@ class Plan:
             "seed": self.config.seed,
         }
 
-    def _described(self, name: str) -> Description:
+    def described(self, name: str) -> Description:
         if problem := _name_problem(name):
             raise InputError(f"{self.experiments[name]}: {problem}. Rename the file.")
         return self._descriptions.get("computing", name, self._experiment_arguments(name))
 
-    def _described_figure(self, name: str) -> Description:
-        arguments = {key: self._described(name)[key] for key in ("study", "folder", "settings", "parts")}
+    def described_figure(self, name: str) -> Description:
+        arguments = {key: self.described(name)[key] for key in ("study", "folder", "settings", "parts")}
         return self._descriptions.get("drawing", name, {"name": name} | arguments)
 
     def _describe_together(self, names: list[str]) -> None:
@@ -111,7 +114,7 @@ class Plan:
 
         def attempt(name: str) -> None:
             with suppress(InputError):
-                self._described(name)
+                self.described(name)
 
         cached = self._descriptions.is_cached
         changed = [name for name in names if not cached("computing", name, self._experiment_arguments(name))]
@@ -123,7 +126,7 @@ class Plan:
     def is_deep(self, name: str) -> bool:
         """A file that says so need not be examined, and a broken one counts by what it says."""
         with suppress(InputError):
-            return name in self._declared_deep or bool(self._described(name)["deep"])
+            return name in self._declared_deep or bool(self.described(name)["deep"])
         return False
 
     @cached_property
@@ -151,7 +154,7 @@ class Plan:
     @exit_on_bad_input()
     def figures(self, names: Iterable[str]) -> list[str]:
         """Each result's main figure and views."""
-        return [figure_name(n, view) for n in names for view in ("", *self._described_figure(n)["views"])]
+        return [figure_name(n, view) for n in names for view in ("", *self.described_figure(n)["views"])]
 
     @staticmethod
     def result_of(figure: str) -> str:
@@ -159,28 +162,28 @@ class Plan:
 
     @exit_on_bad_input()
     def experiment(self, name: str) -> dict[str, Any]:
-        return self._experiment_arguments(name) | {"key": self._described(name)["key"]}
+        return self._experiment_arguments(name) | {"key": self.described(name)["key"]}
 
     def present_settings(self, name: str) -> dict[str, Any]:
         """The entries of a provenance file that can change while its tables stay."""
-        return {key: self._described(name)[key] for key in ("settings", "stages")}
+        return {key: self.described(name)[key] for key in ("settings", "stages")}
 
     @exit_on_bad_input()
     def shards(self, name: str) -> list[Path]:
-        described = self._described(name)
+        described = self.described(name)
         wanted = self.config.shards or min(int(described["steps"] / STEPS_A_SHARD), MOST_SHARDS)
         count, folder = min(wanted, described["blocks"]), self.folders.results / WORK / "shards" / name
         return [folder / f"{described['key'][:16]}-{i + 1}-of-{count}" for i in range(count) if count > 1]
 
     def memory_mb(self, name: str) -> int:
-        return int(self._described(name)["memory_mb"])
+        return int(self.described(name)["memory_mb"])
 
     def priority(self, name: str) -> int:
         """Tables go before figures, and long ones first, so that no core idles at the end."""
-        return 3 + int(self._described(name)["updates"]).bit_length()
+        return 3 + int(self.described(name)["updates"]).bit_length()
 
     def topic(self, figure: str) -> str:
-        return category(self._described(self.result_of(figure))["settings"]["topic"])
+        return category(self.described(self.result_of(figure))["settings"]["topic"])
 
     def report_caption(self, figure: str) -> ReportCaption:
         name = self.result_of(figure)
@@ -202,7 +205,7 @@ class Plan:
 
     # Jobs, and their cache keys
 
-    def _job(
+    def job(
         self, rule: str, name: str, folder: Path, make: Callable[[], tuple[list[str], list[Path]]]
     ) -> Job:
         if (rule, name) not in self.jobs:
@@ -213,14 +216,14 @@ class Plan:
 
     def _code_key(self, name: str, role: keys.Role) -> str:
         if (name, role) not in self._code_keys:
-            study, folder = (self._described(name)[key] for key in ("study", "folder"))
+            study, folder = (self.described(name)[key] for key in ("study", "folder"))
             code = ResultCode(name, study, folder and Path(folder))
             if not code.own_file(role):
                 described = keys.describe_code(code, role)
             elif role == "figure":
-                described = self._described_figure(name)
+                described = self.described_figure(name)
             else:
-                arguments = {"study": study, "folder": folder, "in_file": self._described(name)["stated"]}
+                arguments = {"study": study, "folder": folder, "in_file": self.described(name)["stated"]}
                 described = self._descriptions.get("checking", name, {"name": name} | arguments)
             self._code_keys[name, role] = described["key"]
         return self._code_keys[name, role]
@@ -230,11 +233,11 @@ class Plan:
     @exit_on_bad_input()
     def table(self, name: str) -> Job:
         def make() -> tuple[list[str], list[Path]]:
-            described, folder = self._described(name), self.located.results
+            described, folder = self.described(name), self.located.results
             tables = [table_path(folder, name, part) for part in ("", *described["parts"])]
             return [described["key"], described["folder"] or ""], [*tables, self.located.computed(name)]
 
-        return self._job("table", name, self.located.results, make)
+        return self.job("table", name, self.located.results, make)
 
     @exit_on_bad_input()
     def provenance(self, name: str) -> Job:
@@ -242,17 +245,17 @@ class Plan:
             key = [self.table(name).key, json.dumps(self.present_settings(name))]
             return key, [provenance_path(self.located.results, name)]
 
-        return self._job("provenance", name, self.located.results, make)
+        return self.job("provenance", name, self.located.results, make)
 
-    def _stage_key(self, name: str, role: keys.Role) -> list[str]:
-        return [self.table(name).key, self._described(name)["stages"][role], self._code_key(name, role)]
+    def stage_key(self, name: str, role: keys.Role) -> list[str]:
+        return [self.table(name).key, self.described(name)["stages"][role], self._code_key(name, role)]
 
     @exit_on_bad_input()
     def claims(self, name: str) -> Job:
         def make() -> tuple[list[str], list[Path]]:
-            return self._stage_key(name, "claims"), [self.located.claims(name)]
+            return self.stage_key(name, "claims"), [self.located.claims(name)]
 
-        return self._job("claims", name, self.located.results, make)
+        return self.job("claims", name, self.located.results, make)
 
     def current_claims(self, name: str) -> Path | None:
         """The file of a result's checked claims, if it is up to date now."""
@@ -267,16 +270,16 @@ class Plan:
         def make() -> tuple[list[str], list[Path]]:
             name, style = self.result_of(figure), repr((self.appearance, self.font_key, versions(DRAWING)))
             files = [self.located.figures / f"{figure}.{suffix}" for suffix in (*self.formats, "tex")]
-            return [*self._stage_key(name, "figure"), style], [*files, self.located.metadata(figure)]
+            return [*self.stage_key(name, "figure"), style], [*files, self.located.metadata(figure)]
 
-        return self._job("figure", figure, self.located.figures, make)
+        return self.job("figure", figure, self.located.figures, make)
 
     def _summary(self, rule: str, name: str, output: Path, parts: Callable[[], Iterable[Job | Path]]) -> Job:
         def make() -> tuple[list[str], list[Path]]:
             digests = (part.key if isinstance(part, Job) else file_digest(part) for part in parts())
             return [code_digest(["rlcore.pipeline.summaries"]), *digests], [output]
 
-        return self._job(rule, name, self.located.results if name else self.located.figures, make)
+        return self.job(rule, name, self.located.results if name else self.located.figures, make)
 
     def claims_table(self, table: str) -> Job:
         output, deep = table_path(self.located.results, table), table == "claims.deep"
@@ -300,7 +303,8 @@ class Plan:
 
     @cached_property
     def outputs(self) -> Outputs:
-        return Outputs(self.located.results, self.located.figures, self.root)
+        slides = self.located.slides
+        return Outputs(self.located.results, self.located.figures, self.root, [slides, slides / "figures"])
 
     def _with_provenance(self, jobs: list[Job]) -> list[Job]:
         """A result's other jobs write its provenance too."""
@@ -353,13 +357,13 @@ class Plan:
     @exit_on_bad_input()
     def figure_trigger(self, figure: str) -> list[str]:
         name, _, view = figure.partition(".")
-        if view and view not in (views := self._described_figure(name)["views"]):
+        if view and view not in (views := self.described_figure(name)["views"]):
             return _missing("view", view, name, views)
         return self.trigger(self.figure(figure))
 
     @exit_on_bad_input()
     def shard_trigger(self, name: str, key: str, number: str, shards: str) -> list[str]:
-        if not self._described(name)["key"].startswith(key):
+        if not self.described(name)["key"].startswith(key):
             raise keys.changed_during_run(self.experiments[name])
         path = self.located.results / WORK / "shards" / name / f"{key}-{number}-of-{shards}"
         # Many shards end at once on a cluster, and Snakemake fails a job if an input changes just then.
@@ -367,7 +371,7 @@ class Plan:
 
     @exit_on_bad_input()
     def require_part(self, name: str, part: str) -> list[str]:
-        parts = self._described(name)["parts"]
+        parts = self.described(name)["parts"]
         return [] if part in parts else _missing("table", part, name, parts)
 
     def provenance_files(self, deep: bool = False) -> list[Path]:
@@ -378,26 +382,26 @@ class Plan:
         self._trust_touch = False
         return files
 
-    def _result_jobs(self, names: list[str], views: bool = True) -> list[Job]:
+    def result_jobs(self, names: list[str], views: bool = True) -> list[Job]:
         self._describe_together(names)
         figures = self.figures(names) if views else names
         of_results = (job(name) for job in (self.table, self.provenance, self.claims) for name in names)
         return [*of_results, *map(self.figure, figures)]
 
-    def _files_of(self, jobs: list[Job]) -> list[Path]:
+    def files_of(self, jobs: list[Job]) -> list[Path]:
         self._refuse_users_files(jobs)  # all at once, so that one message names them
         return [path.relative_to(self.root) for job in jobs for path in job.outputs]
 
     @exit_on_bad_input()
     def files(self, names: list[str], views: bool = True) -> list[Path]:
         """Tables as well as figures: committed figures alone would leave a fresh clone nothing to do."""
-        return self._files_of(self._result_jobs(names, views))
+        return self.files_of(self.result_jobs(names, views))
 
     @exit_on_bad_input()
     def everything(self, wildcards: object) -> list[Path]:
-        jobs = self._result_jobs(self.names())
-        return self._files_of([*jobs, self.claims_table("claims"), self.macros(), self.gallery()])
+        jobs = self.result_jobs(self.names())
+        return self.files_of([*jobs, self.claims_table("claims"), self.macros(), self.gallery()])
 
     @exit_on_bad_input()
     def deep(self, wildcards: object) -> list[Path]:
-        return self._files_of([*self._result_jobs(self.names(deep=True)), self.claims_table("claims.deep")])
+        return self.files_of([*self.result_jobs(self.names(deep=True)), self.claims_table("claims.deep")])

@@ -148,15 +148,17 @@ def in_the_way(path: Path, ours: bool) -> Path | None:
 
 
 class Outputs:
-    """The files that rlcore wrote in one folder of results, one of figures, and the gallery."""
+    """The files that rlcore wrote in one folder of results, one of figures, the gallery's and any others."""
 
-    def __init__(self, results: Path, figures: Path, root: Path = Path()) -> None:
+    def __init__(
+        self, results: Path, figures: Path, root: Path = Path(), others: Iterable[Path] = ()
+    ) -> None:
         self.results = results
         self.experiments = (root / EXPERIMENTS).resolve()
         self.entries: dict[Path, Entry] = {}
         self.entered = {
             path: entry
-            for folder in (results, figures, (root / GALLERY).parent)
+            for folder in (results, figures, (root / GALLERY).parent, *others)
             for path, entry in _entries(folder)
         }
         for path, entry in (*self.entered.items(), *_other_evidence(root, results, figures)):

@@ -1,0 +1,1 @@
+# Animations, from stored tables like any figure.

@@ -1,0 +1,1 @@
+# The manual and the gallery as a website.
