@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rlcore.sources.bundled_files import BUNDLED
 
-IGNORED = ".snakemake/\nlogs/\nresults/\nreport.html\nfigures/*\n!figures/*.png\nfigures/*.*.png\n"
+IGNORED = ".snakemake/\nlogs/\nresults/\nreport.html\n/site/\n/slides/\nfigures/*\n!figures/*.png\nfigures/*.*.png\n"
 # verify compares these byte for byte, so Git must not convert their line ends.
 ATTRIBUTES = "/config/** -text\n/docs/gallery.md -text\n/tests/record/** -text\n"
 # Tells the YAML extension of VS Code which schema to check experiments against.
