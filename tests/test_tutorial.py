@@ -33,7 +33,7 @@ def as_script(name, language, text):
 
 
 def test_the_tutorial_leads_from_an_empty_folder_to_a_paper(tmp_path):
-    shell("".join(as_script(*block) for block in BLOCKS), tmp_path)
+    shell("".join(as_script(*block) for block in BLOCKS if block[1] != "math"), tmp_path)
     folder = tmp_path / "paper"
     claims = pd.read_csv(folder / "results/claims.csv")
     assert dict(zip(claims["id"], claims["passed"], strict=True)) == {"bias.fewer_mistakes": True}
