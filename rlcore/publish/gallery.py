@@ -1,22 +1,22 @@
-"""The gallery: a Markdown page with every result's figure, caption, claims and command."""
+"""The gallery: a Markdown index of the results, by topic and by the book's numbers."""
 
 import html
 import os
 import re
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
 from rlcore.plots.captions import count
-from rlcore.publish.metadata import Checked, Metadata
+from rlcore.publish.metadata import Metadata
 from rlcore.results.book import book_order
 
 INTRODUCTION = (
-    "The workflow writes this page from their tables. Each claim is checked on one measured number: where it "
-    "compares two things, that is their difference or ratio, and where it states an identity, the largest "
-    "discrepancy. A sampled number is allowed five standard errors, plus the precision of the expected "
-    "value. “To rounding” means within 10⁻⁹. In a clone of rlcore, put `./run` before each command."
+    "The workflow writes this page from their tables. It is an index: `snakemake site --cores all` builds "
+    "the whole gallery as a website, with each result's figures, captions, claims, settings and code. "
+    "`snakemake NAME --cores all` builds one result, with its views as `figures/NAME.VIEW.*`. "
+    "In a clone of rlcore, put `./run` before each command."
 )
+BOOK_ANCHOR = "index-to-sutton-and-barto"
 
 
 def text(typed: str) -> str:
@@ -25,66 +25,45 @@ def text(typed: str) -> str:
     return re.sub(r"^(\d*)([-+.)=])(?= |$)", r"\1\\\2", html.escape(escaped, quote=False))
 
 
-def _in_reading_order(results: list[Metadata]) -> list[Metadata]:
+def by_topic(results: list[Metadata]) -> dict[str, list[Metadata]]:
     """A topic stands where its first result does. Results without an `order` come last, by name."""
-    results = sorted(
-        results, key=lambda about: (about.order is None, about.order or 0, about.topic, about.name)
-    )
-    topics = list(dict.fromkeys(about.topic for about in results))
-    return sorted(results, key=lambda about: topics.index(about.topic))
+    topics: dict[str, list[Metadata]] = {}
+    for about in sorted(results, key=lambda one: (one.order is None, one.order or 0, one.topic, one.name)):
+        topics.setdefault(about.topic, []).append(about)
+    return topics
 
 
-def _view(about: Metadata) -> str:
-    """Its image is not committed, so the page names the file."""
-    return f"- **{text(about.title)}** (`{about.image('png', 'svg', 'pdf')}`). {text(about.caption)}"
-
-
-def _claim(claim: Checked) -> str:
-    verdict = f"**fails**{claim.note and ': '}{text(claim.note)}" if claim.passed is False else claim.verdict
-    return f"| {text(claim.text)} | {text(claim.measured)} | {text(claim.test)} | {verdict} |"
-
-
-def _section(about: Metadata, page: Path) -> list[str]:
-    image = Path(os.path.relpath(about.image("png", "svg", "pdf"), page.parent)).as_posix()
-    lines = [
-        f'<a id="{about.name}"></a>',
-        f"### {text(about.title)}",
-        f"![{text(about.alt)}]({quote(image)})",
-    ]
-    lines += [text(about.caption), f"Rebuild: `snakemake {about.name} --cores`"]
-    rows = list(map(_claim, about.claims))
-    header = ["| claim | measured | must be | verdict |", "| --- | --- | --- | --- |"]
-    lines += ["\n".join(header + rows)] * bool(rows)
-    lines += ["\n".join(f"- {text(one.as_number)}" for one in about.numbers)] * bool(about.numbers)
-    views = "\n".join(map(_view, about.views))
-    return [*lines, "The same command draws these further views:", views] if views else lines
-
-
-def _book_index(results: list[Metadata]) -> list[str]:
+def book_entries(results: list[Metadata]) -> list[tuple[str, Metadata, Metadata]]:
+    """In the book's order, each with its result and the figure that shows it."""
     shown = [(entry, about, one) for about in results for one in (about, *about.views) for entry in one.book]
-    rows = [
-        f"| {entry} | [{text(one.title)}](#{about.name}) | `{one.figure}` |"
-        for entry, about, one in sorted(shown, key=lambda row: (book_order(row[0]), row[1].name))
+    return sorted(shown, key=lambda row: (book_order(row[0]), row[1].name))
+
+
+def _table(header: str, rows: list[str]) -> str:
+    return "\n".join([header, "| --- " * (header.count("|") - 1) + "|", *rows])
+
+
+def _row(about: Metadata, page: Path) -> str:
+    image = Path(os.path.relpath(about.image("png", "svg", "pdf"), page.parent)).as_posix()
+    failed = sum(claim.passed is False for claim in about.claims)
+    cells = [
+        f'<a id="{about.name}"></a>[{text(about.title)}]({quote(image)})',
+        f"`{about.name}`",
+        ", ".join(f"`{one.view}`" for one in about.views),
+        f"{len(about.claims)}" + f", **{failed} failed**" * bool(failed),
     ]
-    header = ["| in the second edition | here | figure |", "| --- | --- | --- |"]
-    return ["## Index to Sutton and Barto", "\n".join(header + rows)] if rows else []
+    return f"| {' | '.join(cells)} |"
 
 
 def gallery(results: list[Metadata], page: Path) -> str:
-    topics = {
-        topic: list(some) for topic, some in groupby(_in_reading_order(results), lambda about: about.topic)
-    }
     claims = sum(len(about.claims) for about in results)
-    contents = (
-        f"- **{text(topic)}:** " + " · ".join(f"[{text(about.title)}](#{about.name})" for about in some)
-        for topic, some in topics.items()
-    )
-    blocks = [
-        "# Gallery",
-        f"{count(len(results), 'result')} and {count(claims, 'claim')}. {INTRODUCTION}",
-        "\n".join(contents),
-        *_book_index(results),
-    ]
-    for topic, some in topics.items():
-        blocks += [f"## {text(topic)}", *(line for about in some for line in _section(about, page))]
+    blocks = ["# Gallery", f"{count(len(results), 'result')} and {count(claims, 'claim')}. {INTRODUCTION}"]
+    for topic, some in by_topic(results).items():
+        rows = [_row(about, page) for about in some]
+        blocks += [f"## {text(topic)}", _table("| figure | name | views | claims |", rows)]
+    if entries := book_entries(results):
+        rows = [
+            f"| {at} | [{text(one.title)}](#{about.name}) | `{one.figure}` |" for at, about, one in entries
+        ]
+        blocks += ["## Index to Sutton and Barto", _table("| in the second edition | here | figure |", rows)]
     return "\n\n".join(blocks) + "\n"

@@ -55,7 +55,7 @@ def test_a_build_prints_a_line_a_result_and_logs_the_rest(accepted):
 
 def test_a_view_has_its_own_files_and_report_entry(folder):
     assert r"\label{fig:sq.again}" in (folder / "figures/sq.again.tex").read_text()
-    assert "**Once more** (`figures/sq.again.png`). The same." in (folder / "docs/gallery.md").read_text()
+    assert "| `sq` | `again` | 1 |" in (folder / "docs/gallery.md").read_text()
     folder.run("--report", "report.html")
     report = (folder / "report.html").read_text()
     assert all(text in report for text in ("Once more", "Up to 3", "The total is positive"))

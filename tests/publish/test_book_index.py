@@ -31,7 +31,7 @@ def test_the_index_is_in_the_books_order_and_names_each_view():
         ("Figure 12.3", "Later", "experiment.second"),
         ("Figure 12.10", "Both", "experiment"),
     ]
-    assert "Rebuild: `snakemake experiment --cores`" in page
+    assert '<a id="experiment"></a>[Both](a.png) | `experiment` | `second` | 0 |' in page
 
 
 def test_the_list_shows_the_numbers(tmp_path, monkeypatch, capsys):

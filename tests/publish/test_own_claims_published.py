@@ -3,6 +3,7 @@
 import csv
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -49,14 +50,15 @@ def test_the_table_of_claims_has_no_numbers_and_no_formula(checked):
     assert (header, row[:3], len(row)) == (CLAIM_COLUMNS, ["a_b.near", "a_b", f"'{SAYS}"], len(header))
 
 
-def test_the_gallery_and_the_report_show_the_sentence_as_typed(checked):
+def test_the_gallery_counts_the_claim_and_the_report_shows_it_as_typed(checked):
     main = Metadata("a_b", "Title", "Topic", "Caption.", "Alt.", [], {"png": "a_b.png"})
     (about,) = summaries.whole_results([main], read_checked(checked()[0].read_bytes()))
     assert Metadata.from_json(about.to_json()) == about
     page = gallery.gallery([about], Path("gallery.md"))
     assert "1 result and 1 claim." in page
-    assert f"| {gallery.text(SAYS)} | 1,234.57 | 1,234 ± 1 | holds |" in page
-    assert r"- a\_b.plain: 1,234.57 (95% interval 1,234.37 to 1,234.77)" in page
+    assert about.numbers[0].as_number == "a_b.plain: 1,234.57 (95% interval 1,234.37 to 1,234.77)"
+    failed = replace(about, claims=[replace(about.claims[0], passed=False)])
+    assert "| 1, **1 failed** |" in gallery.gallery([failed], Path("gallery.md"))
     provenance = {"preset": "quick", "seed": 0, "code": "ab", "libraries": {}, "settings": STATED}
     shown = publish_doctree(report.report_caption(about, provenance)).astext()
     assert f"Holds: {SAYS} Measured 1,234.57" in shown and "a_b.n: 1\n" in shown
@@ -97,6 +99,7 @@ def test_a_paper_compiles_at_the_quick_preset_without_the_rows(checked):
 def verified(claims):
     summaries.write_claims_table(claims, "results/full/claims.csv")
     folders = {"results": "results/full", "figures": "figures/full", "gallery": "gallery.md"}
+    folders |= {"slides": "slides/full", "site": "site/full"}
     return verify(["a_b"], [], False, ".", folders, {})
 
 

@@ -188,8 +188,7 @@ def test_a_view_has_its_own_label_and_is_listed_without_its_image():
     view = replace(metadata("a", "The *task*", view="task"), images={"png": "figures/a.task.png"})
     assert r"\label{fig:a.task}" in latex.snippet(view)
     page = gallery.gallery([metadata("a", views=[view])], Path("gallery.md"))
-    assert r"- **The \*task\*** (`figures/a.task.png`)" in page
-    assert page.count("![") == 1
+    assert "| `a` | `task` |" in page and "a.task.png" not in page
 
 
 def test_replacing_a_results_macros_gives_the_file_of_a_full_build():
