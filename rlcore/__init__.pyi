@@ -1,4 +1,5 @@
 from . import returns as returns
+from .api import animate as animate
 from .api import check as check
 from .api import compute as compute
 from .api import load as load

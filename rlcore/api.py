@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from rlcore.runner.animations import Movie
+
 Spec = str | Path | Mapping[str, Any]
 
 
@@ -58,6 +60,13 @@ def _require(name: str, value: Any, kinds: Any, wanted: str) -> None:
         )
 
 
+def _named(experiment: Spec) -> tuple[str, Spec]:
+    _require("experiment", experiment, Mapping | str | PathLike, "a dict, a YAML file or a result's name")
+    if isinstance(experiment, Mapping):
+        return "experiment", experiment
+    return (file := experiment_file(experiment)).stem, file
+
+
 def compute(
     experiment: Spec,
     *,
@@ -71,9 +80,8 @@ def compute(
 
     The arguments are those of `run`.
     """
-    _require("experiment", experiment, Mapping | str | PathLike, "a dict, a YAML file or a result's name")
-    spec = experiment if isinstance(experiment, Mapping) else experiment_file(experiment)
-    with resources("experiment" if isinstance(spec, Mapping) else spec.stem, cores, progress, debug):
+    name, spec = _named(experiment)
+    with resources(name, cores, progress, debug):
         return prepare(spec, preset, seed).compute()
 
 
@@ -216,3 +224,33 @@ def plot(
     if ax is not None:
         return render_into(axes_list(ax, given | keys), result, view or MAIN, keys)
     return render(result, validate(Appearance, given, "plot", Path()), view or MAIN, keys)
+
+
+def animate(
+    experiment: Spec,
+    *,
+    preset: str = "default",
+    seed: int | None = None,
+    cores: int | None = None,
+    progress: bool = True,
+    theme: str | None = None,
+    font: str | None = None,
+) -> Movie:
+    """Run an experiment and return its animation. A notebook plays it, and `save` writes a GIF or an MP4.
+
+    The arguments are those of `run` and `plot`.
+
+    Raises:
+        InputError: for a result that has no animation, before any work starts.
+    """
+    from rlcore.plots.appearance import Appearance
+    from rlcore.runner.animations import Movie
+    from rlcore.runner.frames import compute_frames, frames_of
+
+    name, spec = _named(experiment)
+    given = {key: value for key, value in {"theme": theme, "font": font}.items() if value}
+    appearance = validate(Appearance, given, "animate", Path())
+    with resources(name, cores, progress, False):
+        declared = frames_of(validated := prepare(spec, preset, seed))
+        result = validated.compute()
+        return Movie(result, compute_frames(declared, validated, result), appearance)

@@ -6,6 +6,7 @@ from typing import Any
 from rlcore import api
 from rlcore.errors import InputError
 from rlcore.exact.solution import Solution
+from rlcore.pipeline.animation_files import FORMATS, remove_outdated
 from rlcore.pipeline.config import Config, Folders, read_config
 from rlcore.pipeline.locks import lock
 from rlcore.pipeline.summaries import refresh_claims_table, refresh_macros, replacing_tables
@@ -53,6 +54,7 @@ def build(file: str, out: Path, cores: int | None, debug: bool, **overrides: Any
             notes = outputs.adopt([*wanted, *(figures / f"{stem}.tex" for stem in stems)])
             with replacing_tables(out, results, name):
                 write_result(validated.compute(), results, provenance, path)
+            notes += remove_outdated(out, results, name)
             result = read_result(tables[0])
             claims, drawn = _publish(result, config, folders, out, validated.analysis.neural)
         finally:
@@ -94,7 +96,8 @@ def _publish(
                 files[latex] = snippet(drawing.metadata_of(result, view, images)).encode()
     except BaseException:
         for stale in earlier:  # they show the tables that were just replaced
-            ownership.remove(stale)
+            if stale.suffix[1:] not in FORMATS:  # `remove_outdated` has judged those
+                ownership.remove(stale)
         raise
     finally:
         refresh_macros(figures / "claims.tex", result.name, lambda: claims)

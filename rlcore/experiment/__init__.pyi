@@ -8,10 +8,13 @@ from .embedding import given as given
 from .embedding import replay as replay
 from .embedding import span_scores as span_scores
 from .extension import extend_experiment as extend_experiment
+from .frames import Frames as Frames
 from .interface import Analysis as Analysis
 from .learned import grid_table as grid_table
 from .learned import observe_learned as observe_learned
 from .learned import values_table as values_table
+from .map_frames import MAP_PARTS as MAP_PARTS
+from .map_frames import map_frames as map_frames
 from .measurements import Measurements as Measurements
 from .measurements import simulate as simulate
 from .measures import DIVERGED as DIVERGED
@@ -25,6 +28,8 @@ from .sampling import Experience as Experience
 from .sampling import sample as sample
 from .settings import Experiment as Experiment
 from .simulation import Simulation as Simulation
+from .single_run import LearnedStep as LearnedStep
+from .single_run import first_run as first_run
 from .spacing import blocks as blocks
 from .spacing import evenly_spaced as evenly_spaced
 from .spacing import log_spaced as log_spaced

@@ -19,7 +19,7 @@ from rlcore.results.settings import ResultSettings
 from rlcore.validation import limits
 
 NULLABLE = {"int64": "Int64", "bool": "boolean"}
-OF_THE_FILE = {"topic", "order", "book", "seed", "claims", "numbers"}
+OF_THE_FILE = {"topic", "order", "book", "seed", "animation", "claims", "numbers"}
 
 
 class Experiments(ResultSettings):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rlcore.errors import InputError
+from rlcore.pipeline.animation_files import committed
 from rlcore.pipeline.config import Folders
 from rlcore.pipeline.record import Record, drawn_from
 from rlcore.pipeline.summaries import read_results
@@ -23,12 +24,12 @@ def _files(name: str, built: Folders, record: Record, appearance: dict[str, Any]
     tables = [table_path(built.results, name, part) for part in result.tables]
     for path in (provenance_path(built.results, name), *tables):
         files[record.folder / path.name] = path.read_bytes()
-    if "png" in appearance["formats"]:
+    for suffix in ["png"] * ("png" in appearance["formats"]) + ["gif"] * len(committed(record.root, [name])):
         drawn = {
-            "drawn_from": drawn_from(result, appearance),
-            "png": file_digest(built.figures / f"{name}.png"),
+            "drawn_from": drawn_from(result, appearance, suffix),
+            suffix: file_digest(built.figures / f"{name}.{suffix}"),
         }
-        files[record.figure_path(name)] = f"{json.dumps(drawn, indent=1)}\n".encode()
+        files[record.figure_path(name, suffix)] = f"{json.dumps(drawn, indent=1)}\n".encode()
     return files
 
 

@@ -55,9 +55,7 @@ def describe(path: str, preset: str, seed: int | None) -> dict[str, Any]:
     }
 
 
-def _planned(
-    path: str, preset: str, seed: int | None, key: str
-) -> tuple[ValidatedExperiment, dict[str, Any]]:
+def planned(path: str, preset: str, seed: int | None, key: str) -> tuple[ValidatedExperiment, dict[str, Any]]:
     validated = prepare(path, preset, seed)
     if (provenance := provenance_of(validated))["key"] != key:
         raise changed_during_run(path)
@@ -74,7 +72,7 @@ def _under_other_labels(measured: Path, provenance: dict[str, Any]) -> Accumulat
 
 
 def shard(experiment: dict[str, Any], number: int, count: int, measured: str, output: str) -> None:
-    validated, provenance = _planned(**experiment)
+    validated, provenance = planned(**experiment)
     needed = not _under_other_labels(Path(measured), provenance)
     write_shard(Path(output), validated.simulate(number - 1, count) if needed else None)
 
@@ -90,7 +88,7 @@ def _merged(shards: list[str]) -> Accumulators | None:
 
 
 def table(experiment: dict[str, Any], shards: list[str], measured: str, table: str, computed: str) -> None:
-    validated, provenance = _planned(**experiment)
+    validated, provenance = planned(**experiment)
     accumulators = _under_other_labels(Path(measured), provenance) or _merged(shards) or validated.simulate()
     # A user's analysis may read labels. Pickled apart from the keys, since other code may fail to read it.
     kept = accumulators and not validated.code.own_file("analysis") and pickle.dumps(accumulators)

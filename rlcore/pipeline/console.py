@@ -14,7 +14,8 @@ EXPECTED = re.compile(
     r"Warning: the following output files of rule \w*(part|provenance|claims_table) "
     r"|Cannot restore |Restored previous "
 )
-WORKING_RULES = ("shard", "table", "claims", "figure")  # the others only name or gather files
+# The others only name or gather files.
+WORKING_RULES = ("shard", "table", "claims", "figure", "frames", "animation")
 
 
 class Console(logging.Filter):

@@ -85,8 +85,7 @@ def figure(
     about = metadata_of(result, view, image_paths(folder, Path(latex).stem, appearance["formats"]))
     files = draw(result, view, appearance, folder, Path(root)) | {Path(latex): snippet(about).encode()}
     keys.require_key(ResultCode.of(result), "figure", code_key)
-    if keys.font_key(appearance["font"]) != font_key:
-        raise keys.changed_during_run(appearance["font"])
+    keys.require_font(appearance["font"], font_key)
     for path, data in files.items():
         ownership.write(path, data, result.name)
     atomic_write(Path(metadata), about.to_json())

@@ -15,6 +15,7 @@ from snakemake.exceptions import WorkflowError
 
 from rlcore.errors import InputError
 from rlcore.pipeline import summaries
+from rlcore.pipeline.animation_files import is_committed_gif, remove_outdated
 from rlcore.pipeline.console import Console
 from rlcore.pipeline.failures import exit_on_bad_input, explained
 from rlcore.pipeline.locks import lock
@@ -25,9 +26,9 @@ from rlcore.pipeline.restating import restate
 from rlcore.pipeline.staleness import Job
 from rlcore.publish.metadata import read_claims
 from rlcore.results import ownership
-from rlcore.results.files import DRAFTS, METADATA, RECORD, WORK, table_path
+from rlcore.results.files import DRAFTS, FRAMES, METADATA, RECORD, WORK, table_path
 
-STAGES = ("table", "claims", "figure")
+STAGES = ("table", "claims", "figure", "frames", "animation")
 MOST_FAILED_CLAIMS = 20
 FEW_FIGURES = 4  # one worker draws these before a second could import the libraries
 
@@ -56,7 +57,8 @@ class Executor:
         self.finished: list[Job] = []
         self._progress: dict[str, Progress] = {}
         self._waiting: dict[str, set[tuple[str, str]]] = {}  # by result, the jobs that it still needs
-        self._lock, self._drawing = threading.Lock(), threading.Lock()
+        self._outdated: dict[str, str] = {}  # by result, what became of its animation
+        self._lock, self._drawing, self._restating = threading.Lock(), threading.Lock(), threading.Lock()
 
     # Snakemake's handlers. They run only in a real build, and only in its main process.
 
@@ -69,7 +71,7 @@ class Executor:
         for note in plan.outputs.adopt(plan.visible_outputs(plan.jobs[job] for job in plan.scheduled)):
             self.console.say(note)
         written_to = [folders.results, folders.figures, folders.gallery.parent, folders.slides]
-        for folder in (*written_to, plan.root / RECORD, plan.root / METADATA):
+        for folder in (*written_to, folders.results / FRAMES, plan.root / RECORD, plan.root / METADATA):
             # The first release left files dated 1970, which some archivers refuse.
             for pattern in (DRAFTS, f"{WORK}/**/{DRAFTS}", f"{WORK}/*.ticket"):
                 for path in folder.glob(pattern):
@@ -87,12 +89,12 @@ class Executor:
         self._summarise()
 
     def fail(self) -> None:
-        """Snakemake restores a failed job's old outputs, which would mislead. A committed PNG stays."""
+        """Snakemake restores a failed job's old outputs, which would mislead. A committed image stays."""
         for job in self.started:
-            if job.rule in ("table", "figure") and not job.is_current():
+            if job.rule in ("table", "figure", "frames", "animation") and not job.is_current():
                 ours = ownership.written(job.outputs[0].parent, self.plan.result_of(job.name))
                 for path in self.plan.visible_outputs([job]).keys() & ours:
-                    if path.suffix != ".png":
+                    if path.suffix != ".png" and not is_committed_gif(path, self.plan.root):
                         ownership.remove(path)
         self._summarise()
 
@@ -110,11 +112,13 @@ class Executor:
             lines.append(f"Tables are in {folders.results}/{figures}.")
         if rules & {"gallery", "other_gallery"}:
             lines.append(f"The gallery is {folders.gallery}.")
+        if "animation" in rules:
+            lines.append(f"Animations are in {folders.figures}/.")
         if "deck" in rules:
             lines.append(f"The decks are in {folders.slides}/.")
         if "website" in rules:
             lines.append(f"The site is {folders.site / 'index.html'}.")
-        for line in lines:
+        for line in (*lines, *self._outdated.values()):
             self.console.say(line)
 
     # What the rules run.
@@ -140,8 +144,8 @@ class Executor:
         with _reporting(f"{job.rule} {job.name}".strip()):
             self.started.append(job)
             self.correct_future_dates(inputs)
-            if job.rule in ("claims", "figure"):
-                restate(self.plan, self.plan.result_of(job.name))
+            if job.rule in STAGES[1:]:
+                self._restate(self.plan.result_of(job.name))
             if module == "summaries":  # they only join text, and need no worker's libraries
                 getattr(summaries, name)(**arguments)
             else:
@@ -151,6 +155,8 @@ class Executor:
                 with replacing if job.rule == "table" else self._drawing if few else nullcontext():
                     self.plan.pool.call(function, arguments, str(log[0]), progress, threads)
             job.record()
+            if job.rule == "table":
+                self._remove_outdated_animation(job.name)
             if job.rule in ("claims", "figure"):
                 self._refresh_summaries(self.plan.result_of(job.name))
         self._note_finished(job)
@@ -163,8 +169,19 @@ class Executor:
         with _reporting(f"provenance {name}"):
             self.started.append(job := self.plan.provenance(name))
             self.correct_future_dates(inputs)
-            restate(self.plan, name)
+            self._restate(name)
         self._note_finished(job)
+
+    def _restate(self, name: str) -> None:
+        with self._restating:  # so that no job draws an animation that another is about to remove
+            if not self.plan.provenance(name).is_current():
+                restate(self.plan, name)
+                self._remove_outdated_animation(name)
+
+    def _remove_outdated_animation(self, name: str) -> None:
+        for note in remove_outdated(self.plan.root, self.plan.located.results, name):
+            if ("animation", name) not in self.plan.scheduled:
+                self._outdated.setdefault(name, note)
 
     def _refresh_summaries(self, name: str) -> None:
         """A result that is built alone must leave no old number in the files that gather all claims."""

@@ -1,6 +1,7 @@
-"""Digests of the code behind a result's claims and figures, which the plan and the jobs both compute."""
+"""Digests of the code behind a result's claims, figures and animation, for both the plan and the jobs."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -10,8 +11,13 @@ from rlcore.runner.lookup import ResultCode
 from rlcore.sources.dependencies import Dependencies, paths_changed, recording, variable_digest
 from rlcore.sources.digests import code_digest, digest, file_digest
 
-Role = Literal["claims", "figure"]
-JOB_MODULES = {"claims": "rlcore.pipeline.checking", "figure": "rlcore.pipeline.drawing"}
+Role = Literal["claims", "figure", "frames", "animation"]
+JOB_MODULES = {
+    "claims": "rlcore.pipeline.checking",
+    "figure": "rlcore.pipeline.drawing",
+    "frames": "rlcore.pipeline.framing",
+    "animation": "rlcore.pipeline.animating",
+}
 
 
 class Sources(TypedDict):
@@ -57,10 +63,10 @@ def own_dependencies(code: ResultCode, role: Role) -> Dependencies:
     return used
 
 
-def describe_code(code: ResultCode, role: Role) -> dict[str, Any]:
+def describe_code(code: ResultCode, role: Role, also: Sequence[str] = ()) -> dict[str, Any]:
     """The key, and the sources that it holds for. Without a file of the user's, nothing is imported."""
     used = own_dependencies(code, role)
-    sources = sources_of(used, [JOB_MODULES[role], *built_in_modules(code, role)])
+    sources = sources_of(used, [JOB_MODULES[role], *built_in_modules(code, role), *also])
     found = sorted(path for path, exists in used.exists.items() if exists)
     facts = [sources["code"], sources["files"], found, used.variables, used.libraries]
     return {"key": digest(json.dumps(facts, sort_keys=True)), "sources": sources}
@@ -88,3 +94,8 @@ def require_key(code: ResultCode, role: Role, planned: str) -> None:
     """Call after the work, so that its output is never stored under the key of other code."""
     if describe_code(code, role)["key"] != planned:
         raise changed_during_run(code.own_file(role) or f"the {role} of {code.name}")
+
+
+def require_font(font: str | None, planned: str) -> None:
+    if font_key(font) != planned:
+        raise changed_during_run(font)

@@ -26,7 +26,7 @@ from rlcore.pipeline.shards import is_whole
 from rlcore.pipeline.staleness import Job
 from rlcore.pipeline.summaries import ReportCaption
 from rlcore.publish.report import category
-from rlcore.results.files import GALLERY, METADATA, WORK, figure_name, provenance_path, table_path
+from rlcore.results.files import FRAMES, GALLERY, METADATA, WORK, figure_name, provenance_path, table_path
 from rlcore.results.ownership import MOST_NAMED, Outputs
 from rlcore.runner.lookup import ResultCode
 from rlcore.sources.bundled_files import EXPERIMENTS, experiment_files
@@ -40,9 +40,10 @@ GROUPS = ("all", "headline", "deep", "animations", "slides", "site")
 TARGETS = (*GROUPS, "verify", "verify_deep", "accept", "accept_deep")
 RULES = (
     *("shard", "table", "provenance", "part", "claims", "figure", "claims_table", "macros", "gallery"),
-    *("frames", "animation", "slide_figure", "deck", "deck_pdf", "site_figure", "website"),
+    *("frames", "frames_part", "animation", "slide_figure", "deck", "deck_pdf", "site_figure", "website"),
 )
-OF_ONE_RESULT = ("table", "provenance", "figure")  # the rules that write a result's visible files
+# The rules that write a result's visible files.
+OF_ONE_RESULT = ("table", "provenance", "figure", "frames", "animation")
 
 
 def _name_problem(name: str) -> str | None:
@@ -51,7 +52,7 @@ def _name_problem(name: str) -> str | None:
     return "'claims' is the name of the table of all claims" if name.lower() == "claims" else None
 
 
-def _missing(kind: str, asked: str, name: str, known: list[str]) -> list[str]:
+def missing(kind: str, asked: str, name: str, known: list[str]) -> list[str]:
     """An input that cannot exist. Snakemake then tries the user's own rules, or else prints it."""
     advice = suggest(asked, known) if known else "It has none."
     return [re.sub(r"[{}/]", "_", f"({name} has no {kind} '{asked}'. {advice}"[:200] + ")")]
@@ -76,9 +77,12 @@ class Plan:
         self.pool = shared_pool()
         self.scheduled: dict[tuple[str, str], bool] = {}  # the jobs in the DAG, and whether each is stale
         self.jobs: dict[tuple[str, str], Job] = {}
+        # Snakemake accepts any unambiguous start of an option.
+        self.deleting = any(word.startswith("--delete-a") for word in sys.argv)
+        self.if_built: list[Callable[[], list[Job]]] = []  # jobs outside `all` whose outputs go with its own
         self._workflow, self._trust_touch = workflow, True
         self._code_keys: dict[tuple[str, str], str] = {}
-        self._descriptions = Descriptions(self.pool, self.folders.results)
+        self.descriptions = Descriptions(self.pool, self.folders.results)
 
     def locate(self, table: str) -> None:
         """The rules' paths are `folders`. Under a module's prefix, the files are in `located`."""
@@ -103,11 +107,11 @@ class Plan:
     def described(self, name: str) -> Description:
         if problem := _name_problem(name):
             raise InputError(f"{self.experiments[name]}: {problem}. Rename the file.")
-        return self._descriptions.get("computing", name, self._experiment_arguments(name))
+        return self.descriptions.get("computing", name, self._experiment_arguments(name))
 
     def described_figure(self, name: str) -> Description:
         arguments = {key: self.described(name)[key] for key in ("study", "folder", "settings", "parts")}
-        return self._descriptions.get("drawing", name, {"name": name} | arguments)
+        return self.descriptions.get("drawing", name, {"name": name} | arguments)
 
     def _describe_together(self, names: list[str]) -> None:
         """Only for speed: two workers share the work. Errors are raised when each is asked for."""
@@ -116,7 +120,7 @@ class Plan:
             with suppress(InputError):
                 self.described(name)
 
-        cached = self._descriptions.is_cached
+        cached = self.descriptions.is_cached
         changed = [name for name in names if not cached("computing", name, self._experiment_arguments(name))]
         if changed and self.cores > 1:
             self.pool.warm("computing", "drawing")
@@ -214,17 +218,23 @@ class Plan:
             self.jobs[rule, name] = Job(rule, name, digest(*parts), outputs, checksums)
         return self.jobs[rule, name]
 
+    def code(self, name: str) -> ResultCode:
+        study, folder = (self.described(name)[key] for key in ("study", "folder"))
+        return ResultCode(name, study, folder and Path(folder))
+
     def _code_key(self, name: str, role: keys.Role) -> str:
         if (name, role) not in self._code_keys:
-            study, folder = (self.described(name)[key] for key in ("study", "folder"))
-            code = ResultCode(name, study, folder and Path(folder))
+            code = self.code(name)
+            arguments = {"name": name} | {key: self.described(name)[key] for key in ("study", "folder")}
             if not code.own_file(role):
                 described = keys.describe_code(code, role)
             elif role == "figure":
                 described = self.described_figure(name)
+            elif role == "animation":
+                described = self.descriptions.get("animating", name, arguments)
             else:
-                arguments = {"study": study, "folder": folder, "in_file": self.described(name)["stated"]}
-                described = self._descriptions.get("checking", name, {"name": name} | arguments)
+                arguments["in_file"] = self.described(name)["stated"]
+                described = self.descriptions.get("checking", name, arguments)
             self._code_keys[name, role] = described["key"]
         return self._code_keys[name, role]
 
@@ -303,8 +313,9 @@ class Plan:
 
     @cached_property
     def outputs(self) -> Outputs:
-        slides = self.located.slides
-        return Outputs(self.located.results, self.located.figures, self.root, [slides, slides / "figures"])
+        folders = self.located
+        others = [folders.results / FRAMES, folders.slides, folders.slides / "figures"]
+        return Outputs(folders.results, folders.figures, self.root, others)
 
     def _with_provenance(self, jobs: list[Job]) -> list[Job]:
         """A result's other jobs write its provenance too."""
@@ -324,8 +335,7 @@ class Plan:
         jobs = self._with_provenance(jobs)
         if wanted := self.visible_outputs(job for job in jobs if not job.was_current):
             self.outputs.check(wanted)
-        # Snakemake accepts any unambiguous start of an option.
-        if any(word.startswith("--delete-a") for word in sys.argv):
+        if self.deleting:
             self._refuse_deleting_edits(self.visible_outputs(jobs))
 
     def _refuse_deleting_edits(self, paths: Iterable[Path]) -> None:
@@ -358,7 +368,7 @@ class Plan:
     def figure_trigger(self, figure: str) -> list[str]:
         name, _, view = figure.partition(".")
         if view and view not in (views := self.described_figure(name)["views"]):
-            return _missing("view", view, name, views)
+            return missing("view", view, name, views)
         return self.trigger(self.figure(figure))
 
     @exit_on_bad_input()
@@ -372,7 +382,7 @@ class Plan:
     @exit_on_bad_input()
     def require_part(self, name: str, part: str) -> list[str]:
         parts = self.described(name)["parts"]
-        return [] if part in parts else _missing("table", part, name, parts)
+        return [] if part in parts else missing("table", part, name, parts)
 
     def provenance_files(self, deep: bool = False) -> list[Path]:
         return [provenance_path(self.folders.results, name) for name in self.names(deep)]
@@ -400,6 +410,7 @@ class Plan:
     @exit_on_bad_input()
     def everything(self, wildcards: object) -> list[Path]:
         jobs = self.result_jobs(self.names())
+        jobs += [job for built in self.if_built if self.deleting for job in built()]
         return self.files_of([*jobs, self.claims_table("claims"), self.macros(), self.gallery()])
 
     @exit_on_bad_input()

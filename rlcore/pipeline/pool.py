@@ -24,6 +24,8 @@ AHEAD = {
     "computing": ["pandas", "rlcore.pipeline.computing", "rlcore.experiment.analysis"],
     "drawing": ["pandas", "rlcore.pipeline.drawing", "rlcore.plots.experiment.figure"],
 }
+# Claims and frames need a part of what tables need, and must leave the drawing worker to the figures.
+SHARES_A_WORKER = {"checking": "computing", "framing": "computing", "animating": "drawing"}
 # These are not needed until the figures have been listed.
 FOR_PICTURES = [
     "seaborn.objects",
@@ -99,8 +101,8 @@ class Pool:
         progress: Callable[[float], None] = lambda share: None,
         threads: int = 1,
     ) -> Any:
-        # Claims need a part of what tables need, and must leave the drawing worker to the figures.
-        worker = self._take(call.split(".")[0].replace("checking", "computing"), threads)
+        module = call.split(".")[0]
+        worker = self._take(SHARES_A_WORKER.get(module, module), threads)
         try:
             worker.send(call=call, arguments=arguments, log=log)
             reply = worker.receive(progress)

@@ -5,22 +5,39 @@ from pathlib import Path
 from typing import Any
 
 from rlcore.pipeline.drift import Agreement, compare
-from rlcore.pipeline.keys import built_in_modules, own_dependencies
+from rlcore.pipeline.keys import Role, built_in_modules, own_dependencies
 from rlcore.publish.gallery import gallery
 from rlcore.publish.metadata import Metadata
 from rlcore.results import ownership
-from rlcore.results.files import GALLERY, METADATA, RECORD, atomic_write, provenance_path, table_path
+from rlcore.results.files import (
+    GALLERY,
+    METADATA,
+    RECORD,
+    RECORDED_IMAGES,
+    atomic_write,
+    provenance_path,
+    table_path,
+)
 from rlcore.results.result import Result
 from rlcore.results.storage import read_result, to_csv
 from rlcore.runner.lookup import ResultCode
+from rlcore.sources.dependencies import Dependencies
 from rlcore.sources.digests import code_digest, digest, file_digest
 
+# The code behind each kind of committed image, by role, with the module that runs it.
+MAKERS: dict[str, dict[Role, str]] = {
+    "png": {"figure": "rlcore.runner.figures"},
+    "gif": {"frames": "rlcore.runner.frames", "animation": "rlcore.runner.animations"},
+}
 
-def drawn_from(result: Result, appearance: dict[str, Any]) -> str:
-    """A digest of all that decides a main figure, and of nothing that depends on the platform."""
-    code = ResultCode.of(result)
-    own = own_dependencies(code, "figure")
-    modules = code_digest(["rlcore.runner.figures", *built_in_modules(code, "figure"), *own.modules])
+
+def drawn_from(result: Result, appearance: dict[str, Any], suffix: str = "png") -> str:
+    """A digest of all that decides a main figure or a GIF, and of nothing that depends on the platform."""
+    code, own, makers = ResultCode.of(result), Dependencies(), MAKERS[suffix]
+    for role in makers:
+        own.include(own_dependencies(code, role))
+    built_in = (module for role in makers for module in built_in_modules(code, role))
+    modules = code_digest([*makers.values(), *built_in, *own.modules])
     style = {key: value for key, value in appearance.items() if key != "formats"}
     if (font := Path(appearance["font"] or "").expanduser()).is_file():
         style["font"] = file_digest(font)
@@ -29,13 +46,14 @@ def drawn_from(result: Result, appearance: dict[str, Any]) -> str:
 
 
 def is_recorded_figure(image: Path, result: Result, appearance: dict[str, Any], root: Path = Path()) -> bool:
-    """Whether this file is the recorded PNG, and was drawn from this result with today's code and style."""
+    """Whether this is the recorded PNG or GIF, and was drawn from this result with today's code and style."""
+    suffix = image.suffix[1:]
     try:
-        drawn = json.loads(Record(root).figure_path(result.name).read_bytes())
-        if file_digest(image) != drawn["png"]:
+        drawn = json.loads(Record(root).figure_path(result.name, suffix).read_bytes())
+        if file_digest(image) != drawn[suffix]:
             return False
         recorded = read_result(table_path(root / RECORD, result.name), vouched=False)
-        if drawn["drawn_from"] != drawn_from(recorded, appearance):
+        if drawn["drawn_from"] != drawn_from(recorded, appearance, suffix):
             return False
     except (OSError, ValueError, KeyError, TypeError):
         return False
@@ -58,8 +76,8 @@ class Record:
     def __init__(self, root: Path = Path()) -> None:
         self.root, self.folder, self.gallery = root, root / RECORD, root / GALLERY
 
-    def figure_path(self, name: str) -> Path:
-        return self.folder / f"{name}.figure.json"
+    def figure_path(self, name: str, suffix: str = "png") -> Path:
+        return self.folder / f"{name}.{RECORDED_IMAGES[suffix]}.json"
 
     def metadata_path(self, name: str) -> Path:
         return self.root / METADATA / f"{name}.json"
@@ -96,7 +114,8 @@ class Record:
         stored = stored or [table_path(self.folder, name), provenance_path(self.folder, name)]
         # Beside the first release's file, one in the new place is ours only if its content says so.
         metadata = [path for path in self._stored_metadata(name) if _describes(path, name)]
-        return [self.figure_path(name), *stored, *(metadata or self._stored_metadata(name)[-1:])]
+        images = (self.figure_path(name, suffix) for suffix in RECORDED_IMAGES)
+        return [*images, *stored, *(metadata or self._stored_metadata(name)[-1:])]
 
     def refuse_users_files(self, wanted: dict[str, dict[Path, bytes]]) -> None:
         found = []

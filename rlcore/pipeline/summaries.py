@@ -78,7 +78,7 @@ def refresh_macros(macros: Path, name: str, current_claims: CurrentClaims) -> No
                 ownership.write(macros, after.encode())
 
 
-def _figure_folders(root: Path, results: Path) -> Iterator[Path]:
+def figure_folders(root: Path, results: Path) -> Iterator[Path]:
     """Those of every theme, width and font that show the tables in this folder."""
     top = root.joinpath("figures", *results.relative_to(root).parts[1:])
     for work in top.glob(f"**/{WORK}"):
@@ -105,7 +105,7 @@ def replacing_tables(root: Path, results: Path, name: str) -> Iterator[None]:
     changed = {stage for stage, read in _read_by_stages(provenance).items() if read != before.get(stage)}
     for part in ("", "deep") if "claims" in changed else ():
         refresh_claims_table(table_path(results, "claims", part), name, lambda: b"")
-    for folder in _figure_folders(root, results) if changed else ():
+    for folder in figure_folders(root, results) if changed else ():
         if "claims" in changed:
             refresh_macros(folder / "claims.tex", name, lambda: b"")
         for path in ownership.written(folder, name) if "figure" in changed else ():

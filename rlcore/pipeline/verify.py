@@ -5,21 +5,25 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rlcore.errors import InputError
+from rlcore.pipeline.animation_files import committed
 from rlcore.pipeline.config import Folders
 from rlcore.pipeline.drawing import image_paths, images_of, metadata_of
 from rlcore.pipeline.drift import Agreement, compare
 from rlcore.pipeline.record import Record, drawn_from
 from rlcore.pipeline.summaries import whole_results
+from rlcore.plots.appearance import Appearance
 from rlcore.publish.metadata import Checked, Metadata, read_checked, read_claims
 from rlcore.results.files import figure_name, table_path
 from rlcore.results.result import Result
-from rlcore.results.storage import read_result, to_csv
+from rlcore.results.storage import column_types, from_csv, read_result, to_csv
 from rlcore.runner.claims import judge_all
 from rlcore.runner.figures import views
+from rlcore.sources.bundled_files import experiment_files
 from rlcore.sources.digests import file_digest
 
 VERDICTS = {
@@ -123,19 +127,47 @@ def _published(
         if about != _metadata(recorded, figures, list(about.images)):
             yield f"{record.gallery}: the captions or claims of {name} are out of date"
         if "png" in about.images:
-            yield from _image(recorded, image, json.loads(record.figure_path(name).read_bytes()), appearance)
+            yield from _image(record, recorded, image, appearance)
+        if committed(record.root, [name]):
+            image = image.with_suffix(".gif")
+            if record.figure_path(name, "gif").is_file():
+                yield from _image(record, recorded, image, appearance)
+            else:
+                yield f"{image}: .gitignore lists it as committed, but it is not in the record"
     except InputError as error:  # as when today's figure needs a table that was not recorded
         yield f"{image}: it cannot be drawn from the record: {error}"
     except (OSError, json.JSONDecodeError):
         yield damaged
 
 
-def _image(recorded: Result, image: Path, drawn: dict[str, str], appearance: dict[str, Any]) -> Iterator[str]:
+def _gif_of(recorded: Result, appearance: dict[str, Any]) -> bytes:
+    """Its frames are not recorded, and so are computed again."""
+    # Slow to load, and needed only after a change.
+    from rlcore.runner.animations import Movie
+    from rlcore.runner.experiments import prepare
+    from rlcore.runner.frames import compute_frames, frames_of
+
+    validated = prepare(experiment_files(Path())[recorded.name])
+    frames = compute_frames(frames_of(validated), validated, recorded)
+    as_stored = {part: from_csv(to_csv(table), column_types(table)) for part, table in frames.tables.items()}
+    return Movie(recorded, replace(frames, tables=as_stored), Appearance(**appearance)).encode("gif")["gif"]
+
+
+def _image(record: Record, recorded: Result, image: Path, appearance: dict[str, Any]) -> Iterator[str]:
+    suffix = image.suffix[1:]
+    drawn = json.loads(record.figure_path(recorded.name, suffix).read_bytes())
+
+    @cache
     def redrawn() -> str:
-        return hashlib.sha256(images_of(recorded, appearance, ["png"])["png"]).hexdigest()
+        data = (
+            _gif_of(recorded, appearance)
+            if suffix == "gif"
+            else images_of(recorded, appearance, ["png"])["png"]
+        )
+        return hashlib.sha256(data).hexdigest()
 
     # Changed code may still draw the same pixels, and a rebuild here may have drawn this platform's own.
-    if drawn.get("drawn_from") != drawn_from(recorded, appearance) and redrawn() != drawn.get("png"):
+    if drawn.get("drawn_from") != drawn_from(recorded, appearance, suffix) and redrawn() != drawn.get(suffix):
         yield f"{image}: out of date, as its drawing code, theme or tables have changed"
-    elif not image.is_file() or (file_digest(image) != drawn.get("png") and file_digest(image) != redrawn()):
+    elif not image.is_file() or (file_digest(image) != drawn.get(suffix) and file_digest(image) != redrawn()):
         yield f"{image}: it is missing, or is not the recorded figure"

@@ -61,7 +61,7 @@ def serve() -> None:
             reply(error=str(error), input=True)
         except Exception as error:
             reply(error=_explained(error, request["log"]))
-        if request["call"] == "drawing.figure":
+        if request["call"] in ("drawing.figure", "animating.animation"):
             gc.collect(1)  # a figure is a cycle of few objects, which hold tens of megabytes of pixels
 
 

@@ -7,11 +7,17 @@ from . import scales as scales
 from . import styles as styles
 from . import task_drawing as task_drawing
 from . import traces as traces
+from .animation import Animation as Animation
+from .animation import Frame as Frame
+from .animation import Scene as Scene
 from .canvas import Canvas as Canvas
 from .captions import Caption as Caption
 from .captions import count as count
 from .captions import number as number
 from .experiment.figure import EXPERIMENT_FIGURE as EXPERIMENT_FIGURE
+from .experiment.map_animation import MapLearning as MapLearning
+from .experiment.map_animation import map_caption as map_caption
+from .experiment.map_animation import map_scene as map_scene
 from .experiment.with_task import draw_with_task as draw_with_task
 from .experiment.with_task import experiment_details as experiment_details
 from .figures import NARROWEST_PANEL as NARROWEST_PANEL

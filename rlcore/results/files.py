@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 RECORD = Path("tests/record")
+RECORDED_IMAGES = {"png": "figure", "gif": "animation"}  # the kinds that may be committed, by suffix
 METADATA = Path("docs/metadata")
 GALLERY = Path("docs/gallery.md")
+FRAMES = "frames"  # in a folder of results, the tables behind the animations
 WORK = ".work"  # in a folder of outputs, what only rlcore reads
 DRAFTS = ".*.rlcore.part"
 CLAIM_COLUMNS = ["id", "result", "claim", "expected", "measured", "tolerance", "passed", "relation", "note"]

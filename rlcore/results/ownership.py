@@ -20,8 +20,10 @@ from typing import Any
 from rlcore.errors import InputError
 from rlcore.results.files import (
     CLAIM_COLUMNS,
+    FRAMES,
     GALLERY,
     RECORD,
+    RECORDED_IMAGES,
     WORK,
     atomic_write,
     provenance_path,
@@ -31,13 +33,15 @@ from rlcore.sources.bundled_files import EXPERIMENTS
 from rlcore.sources.digests import file_digest
 
 # What identifies an output without an entry, by the file's name. Images are Matplotlib's, saved without the
-# metadata that it adds by default; a PNG with a palette names rlcore.
+# metadata that it adds by default; a PNG with a palette, a GIF and an MP4 name rlcore.
 SIGNATURES = {
     "gallery.md": rb"The workflow writes this page from their tables",
     "claims*.csv": rb"\A" + ",".join(CLAIM_COLUMNS).encode(),
     "claims.tex": rb"\\rlcoreclaim",
     "*.tex": rb"% At its own size, unless the line is narrower",
     "*.png": rb"(?s)\A\x89PNG(.{20}\x08\x06.{11}pHYs\0\0\.#.{13}IDAT|.{,900}tEXtSoftware\0rlcore)",
+    "*.gif": rb"(?s)\AGIF89a.{,900}Drawn by rlcore",
+    "*.mp4": rb"(?s)\xa9cmt.{16}Drawn by rlcore",
     "*.svg": rb"StillImage./>\s*<dc:format>image/svg\+xml</dc:format>\s*</cc:Work>",
     "*.pdf": rb"obj\n<< >>\nendobj\nxref\n",
 }
@@ -116,10 +120,13 @@ def _other_evidence(root: Path, results: Path, figures: Path) -> Iterator[tuple[
             for image in (figures / f"{name}.{kind}" for kind in ("pdf", "svg", "png")):
                 if not _entry(image) and is_signed(image):
                     yield image, Entry(name)
-    for path in (root / RECORD).glob("*.figure.json") if figures == root / "figures" else ():
-        if isinstance(drawn := _json(path), dict) and drawn.keys() >= {"drawn_from", "png"}:
-            name = path.name.removesuffix(".figure.json")
-            yield figures / f"{name}.png", Entry(name, drawn["png"])
+    for path in (results / FRAMES).glob("*.provenance.json"):
+        yield from stored_files(path.parent, path.name.removesuffix(".provenance.json")).items()
+    for suffix, role in RECORDED_IMAGES.items() if figures == root / "figures" else ():
+        for path in (root / RECORD).glob(f"*.{role}.json"):
+            if isinstance(drawn := _json(path), dict) and drawn.keys() >= {"drawn_from", suffix}:
+                name = path.name.removesuffix(f".{role}.json")
+                yield figures / f"{name}.{suffix}", Entry(name, drawn[suffix])
 
 
 def is_signed(path: Path) -> bool:

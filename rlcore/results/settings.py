@@ -3,13 +3,31 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, PlainValidator, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from rlcore.results.book import BookKey
 from rlcore.results.claim_settings import ClaimsKey, NumbersKey, Statements
 from rlcore.results.figure_settings import FigureKey
 from rlcore.results.result import Result
-from rlcore.validation.models import NUMERIC, RECORDED, Model, ReadBy
+from rlcore.validation.models import NUMERIC, RECORDED, Count, Model, ReadBy
+
+
+class AnimationSettings(Model):
+    runs: Count | None = None
+    """How many of the first runs the animation of a map averages. By default, up to 1,000."""
+
+
+def _flag_or_settings(value: Any) -> Any:
+    if isinstance(value, Mapping | AnimationSettings):
+        return AnimationSettings.model_validate(value)
+    if not isinstance(value, bool | None):
+        raise ValueError("write true, false or {runs: 1}")
+    return value
+
+
+AnimationKey = Annotated[
+    Any, PlainValidator(_flag_or_settings, json_schema_input_type=bool | AnimationSettings | None)
+]
 
 
 class ResultSettings(Model):
@@ -26,6 +44,8 @@ class ResultSettings(Model):
     seed: Annotated[int, Field(ge=0, lt=2**63), NUMERIC] = 0
     figure: FigureKey | None = None
     """How its figures are drawn."""
+    animation: Annotated[AnimationKey, ReadBy()] = None
+    """Whether the target `animations` includes it. By default, if it has an animation.py."""
     claims: Annotated[ClaimsKey, ReadBy("claims")] = Field({})
     """Sentences about its tables, by name. Each is checked, and fails `verify` if it does not hold."""
     numbers: Annotated[NumbersKey, ReadBy("claims")] = Field({})
@@ -50,8 +70,8 @@ class ResultSettings(Model):
     @model_serializer(mode="wrap")
     def _without_absent_keys(self, as_mapping: SerializerFunctionWrapHandler) -> Any:
         recorded = as_mapping(self)
-        absent: list[tuple[str, Any]] = [("figure", None), ("book", {}), ("claims", {}), ("numbers", {})]
-        return {key: value for key, value in recorded.items() if (key, value) not in absent}
+        absent: dict[str, Any] = {"figure": None, "animation": None, "book": {}, "claims": {}, "numbers": {}}
+        return {key: value for key, value in recorded.items() if (key, value) not in [*absent.items()]}
 
     @property
     def stated(self) -> Statements:

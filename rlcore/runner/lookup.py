@@ -23,7 +23,7 @@ from rlcore.sources.user_modules import user_imports
 if TYPE_CHECKING:  # the workflow starts without pandas
     from rlcore.results.result import Result
 
-Role = Literal["analysis", "claims", "figure"]
+Role = Literal["analysis", "claims", "figure", "frames", "animation"]
 DEFAULT_STUDY = "experiment"
 # The studies that run any task. Every other study is a folder of the catalogue.
 GENERAL: dict[str, dict[Role, str]] = {
@@ -31,10 +31,17 @@ GENERAL: dict[str, dict[Role, str]] = {
     "experiments": {"analysis": "rlcore.experiment.several", "figure": "rlcore.runner.several_figures"},
     "deep": {"analysis": "rlcore.deep.analysis", "figure": "rlcore.deep.plots.figure"},
 }
+# The animation of a result that declares none.
+MAP_ANIMATION: dict[Role, str] = {
+    "frames": "rlcore.experiment.map_frames",
+    "animation": "rlcore.plots.experiment.map_animation",
+}
 DECLARATIONS: dict[Role, tuple[str, str]] = {
     "analysis": ("ANALYSIS", "ANALYSIS = Analysis(Settings, compute)"),
     "claims": ("claim", "a function under @claim(...)"),
     "figure": ("FIGURE", "FIGURE = View(draw, caption)"),
+    "frames": ("FRAMES", "FRAMES = Frames(compute)"),
+    "animation": ("ANIMATION", "ANIMATION = Animation(draw, caption)"),
 }
 USER_PACKAGE = "rlcore_user_result"  # a folder's own name could be a library's
 
@@ -80,7 +87,15 @@ class ResultCode:
             return None
         if role == "claims":
             return name if module_file(name := f"rlcore.catalogue.{self.name}.claims") else None
+        if role in MAP_ANIMATION:
+            if module_file(name := f"rlcore.catalogue.{self.study}.{role}"):
+                return name
+            return None if self.declares_animation else MAP_ANIMATION[role]
         return GENERAL[self.study][role] if self.study in GENERAL else f"rlcore.catalogue.{self.study}.{role}"
+
+    @property
+    def declares_animation(self) -> bool:
+        return bool(self.own_file("animation") or module_file(f"rlcore.catalogue.{self.study}.animation"))
 
     def named_figure(self) -> str | None:
         """The module that adapts the general figure to the built-in experiment of this name, if one does."""

@@ -1,4 +1,5 @@
-# The record is what is committed: tests/record/, docs/metadata/, docs/gallery.md and figures/<name>.png.
+# The record is what is committed: tests/record/, docs/metadata/, docs/gallery.md, figures/<name>.png,
+# and each GIF that .gitignore lists.
 # These rules declare no output, so they run whenever they are asked for, and Snakemake never deletes the record.
 # plan.without_touched(files) returns the files, and makes every job run whose outputs --touch only marked up to date.
 
@@ -23,6 +24,7 @@ rule accept:
     """Make the present tables and figures the record."""
     input:
         lambda wildcards: plan.without_touched(plan.everything(wildcards)),
+        animation_plan.committed,
     log:
         LOGS / "accept.log",
     localrule: True

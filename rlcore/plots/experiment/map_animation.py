@@ -1,0 +1,307 @@
+"""The animation of learning on a map: each setting's values and greedy actions, and the learning curves."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.lines import Line2D
+
+from rlcore.plots import captions, grids, labels, marks, notation, scales, styles
+from rlcore.plots.animation import Animation, Frame, Scene
+from rlcore.plots.captions import Caption
+from rlcore.plots.experiment import maps, ranges, wording
+from rlcore.plots.experiment.facets import Facet
+from rlcore.plots.experiment.line_styles import styles_of
+from rlcore.plots.experiment.series import LEARNER, PlottedExperiment, Series, values_of
+from rlcore.plots.figures import PanelFigure, blank_figure, omission
+from rlcore.plots.styles import Style
+from rlcore.plots.themes import theme
+from rlcore.results.result import Result
+
+MAPS_SHARE = 0.64  # of the width
+TITLE_HEIGHT = 0.3  # inches
+SHADES = 48  # of the values. A cell whose shade stays costs a GIF nothing
+MOST_ARROWS = 900  # cells of one map
+LARGEST_ARROW = 1.7  # times the area of a figure's
+RIBBON = 0.44  # the width of a path, in cells
+SECONDS = 12
+
+
+class MapLearning:
+    """The tables of `map_frames`, by setting."""
+
+    def __init__(self, frames: Result) -> None:
+        settings = {key: value for key, value in frames.settings.items() if key not in ("figure", "x")}
+        (self.experiment,) = PlottedExperiment(replace(frames, settings=settings)).by_measure.values()
+        experiment, self.frames = self.experiment, frames
+        self.unit, self.settings = str(experiment.time), experiment.conditions
+        self.keys = [*LEARNER, *experiment.swept]
+        if len({wording.name(one.setting, self.keys) for one in self.settings}) < len(self.settings):
+            self.keys = [key for key in experiment.keys if key not in experiment.shared]
+        self.cells, self.paths = self._by_setting("cells"), self._by_setting("paths")
+        self.times: list[int] = frames["cells"][self.unit].unique().tolist()
+        self.runs = int(frames.table["runs"].max())
+
+    def _by_setting(self, part: str) -> dict[Series, dict[Any, pd.DataFrame]]:
+        keys = self.experiment.keys
+        found = {values_of(one.setting, keys): one.rows for one in self.experiment.part(part)}
+        return {
+            one: dict(iter(found.get(values_of(one.setting, keys), self.frames[part][:0]).groupby(self.unit)))
+            for one in self.settings
+        }
+
+    def name(self, setting: Series) -> str:
+        return wording.name(setting.setting, self.keys)
+
+    def steps(self, setting: Series, time: int) -> int | None:
+        """Of the greedy path, if it ends an episode."""
+        return len(self.paths[setting][time]) - 1 if time in self.paths[setting] else None
+
+    def late_score(self, setting: Series) -> float:
+        """The mean over the last fifth of the budget; or the last value, of a measure that accumulates."""
+        late = setting.rows[setting.rows[self.unit] > 0.8 * self.times[-1]]["mean"]
+        return float(late.iloc[-1] if self.experiment.measure.cumulative else late.mean())
+
+    @property
+    def actions(self) -> list[str]:
+        return [action for action in grids.MOVES if f"greedy_{action}" in self.frames["cells"]]
+
+    @property
+    def sample(self) -> str:
+        if self.runs == 1:
+            return f"the first run of seed {self.frames.settings['seed']}"
+        return f"the mean of {self.runs:,} runs"
+
+
+def _panels(count: int, rows: int, columns: int) -> tuple[PanelFigure, list[Axes], Axes, Axes]:
+    """The maps, as large as they can be; and beside them the curves' panel, over the colour bar's."""
+    t = theme()
+    width = t.width / t.scale
+    tallest = width * (0.44 if t.slide else 0.46 if count <= 2 else 0.6)
+
+    def cell(across: int) -> float:
+        room = MAPS_SHARE * width / across - 0.15, tallest / -(-count // across) - TITLE_HEIGHT
+        return min(room[0] / columns, room[1] / rows)
+
+    across = max(range(1, count + 1), key=cell)
+    down, share = -(-count // across), max(across * (cell(across) * columns + 0.15) / width, 0.4)
+    figure = blank_figure(max(down * (cell(across) * rows + TITLE_HEIGHT), 2.4))
+    halves = figure.add_gridspec(1, 2, width_ratios=(share, 1 - share), wspace=0.03)
+    places, side = halves[0].subgridspec(down, across), halves[1].subgridspec(2, 1, height_ratios=(1, 0.045))
+    axes = [figure.add_subplot(places[place]) for place in range(count)]
+    return figure, axes, figure.add_subplot(side[0]), figure.add_subplot(side[1])
+
+
+def _colour_scale(learning: MapLearning) -> dict[str, Any]:
+    """Set by the last values, which earlier ones may widen. The shade deepens away from the first values."""
+    t, cells = theme(), learning.frames["cells"]
+    values = pd.Series(marks.drawable(cells["value"]), cells[learning.unit]).dropna()
+    values = values if len(values) else pd.Series([0.0])
+    first, last = values.loc[[values.index.min()]], values.loc[[values.index.max()]]
+    low, high = last.quantile([0.02, 1] if last.min() < 0 else [0, 0.98])
+    room = high - low or abs(high) or 1
+    low = min(low, max(values.quantile(0.02), low - room))
+    high = max(high, min(values.quantile(0.98), high + room))
+    # Green, since most methods' paths are blue or orange.
+    ends = [styles.mix(t.background, t.hue("green"), share) for share in (0.03, 0.5 if t.dark else 0.72)]
+    ends = ends[::-1] if first.median() > (low + high) / 2 else ends
+    shades = LinearSegmentedColormap.from_list("values", ends, SHADES)
+    return {"norm": Normalize(low, high if high > low else low + room), "cmap": shades}
+
+
+def _draw_greedy(ax: Axes, cells: pd.DataFrame, actions: list[str], on_path: bool) -> None:
+    """Each cell's most common greedy action, whose area grows with its lead over an even share."""
+    shares = cells[[f"greedy_{action}" for action in actions]].fillna(0).to_numpy(float).round(9)
+    top = shares == shares.max(axis=1, keepdims=True)
+    # In tenths, so that an arrow does not tremble with every run that changes its mind.
+    lead = ((shares - 1 / len(actions)) / (1 - 1 / len(actions) or 1)).round(1)
+    cell, action = np.nonzero(top & (lead > 0))
+    alone, moves = top.sum(axis=1)[cell] == 1, np.array([grids.MOVES[name] for name in actions])[action]
+    areas = np.where(alone, LARGEST_ARROW * lead[cell, action], 1)
+    # A lone arrow is centred on its cell, and tied ones start there.
+    back = np.minimum(alone * np.sqrt(areas) * grids.ARROW[:, 0].max() / 2, 0.3 * RIBBON if on_path else 1)
+    columns, rows = (cells[["column", "row"]].to_numpy(float)[cell] - back[:, None] * moves).T
+    if len(cell):
+        color = theme().background if on_path else theme().ink
+        grids.draw_arrows(ax, rows, columns, np.array(actions)[action], areas, color)
+
+
+class _Map:
+    """One setting's panel."""
+
+    def __init__(
+        self, ax: Axes, learning: MapLearning, setting: Series, style: Style, scale: dict[str, Any]
+    ) -> None:
+        self.ax, self.learning, self.setting, self.style = ax, learning, setting, style
+        grid, first = learning.frames["grid"], learning.cells[setting][learning.times[0]]
+        usual = maps.endings(grid[grid["cell"] == "."].assign(terminated=True)).get(".")
+        endings = {letter: reward * (reward != usual) for letter, reward in maps.endings(grid).items()}
+        grids.draw_map(ax, grid, corner_letters=True, endings=endings)
+        maps.draw_wind(ax, grid, 12)
+        shaded: Any = grids.draw_values(ax, first["row"], first["column"], first["value"], **scale)
+        shaded.set_animated(True)
+        self.shaded = shaded
+        name = wording.label(setting.setting, learning.keys, 40)
+        self.title = ax.set_title(name, color=styles.legible(style.color), weight="bold")
+        self.has_arrows = bool(learning.actions) and len(grid) <= MOST_ARROWS
+        if learning.actions and not self.has_arrows:
+            omission(ax, "too many cells to show actions")
+
+    def draw(self, time: int) -> None:
+        ax, cells = self.ax, self.learning.cells[self.setting][time]
+        field = np.full(self.shaded.get_array().shape, np.nan)
+        field[cells["row"], cells["column"]] = marks.drawable(cells["value"])
+        self.shaded.set_array(field)
+        path = self.learning.paths[self.setting].get(time, cells[:0])
+        if len(path):
+            self._draw_path(path, 72 * ax.bbox.width / ax.figure.dpi / field.shape[1])
+            steps = captions.count(len(path) - 1, "step")
+            self._beside_title(f"greedy path: {steps}", steps)
+        if self.has_arrows:
+            taken = cells.set_index(["row", "column"]).index.isin(
+                list(zip(path["row"], path["column"], strict=True))
+            )
+            for on_path in (False, True):
+                _draw_greedy(ax, cells[taken == on_path], self.learning.actions, on_path)
+
+    def _draw_path(self, path: pd.DataFrame, cell: float) -> None:
+        """A ribbon under the arrows, which stops short of the last cell's letter. `cell` is in points."""
+        points = path[["column", "row"]].to_numpy(float, copy=True)
+        points[-1] -= 0.66 * (points[-1] - points[-2]) / np.abs(points[-1] - points[-2]).max(initial=1)
+        ribbon: dict[str, Any] = {"solid_capstyle": "round", "solid_joinstyle": "round", "zorder": 2.6}
+        self.ax.plot(*points.T, color=self.style.color, linewidth=max(RIBBON * cell, theme().scale), **ribbon)
+
+    def _beside_title(self, *wordings: str) -> None:
+        """The first that fits."""
+        place: dict[str, Any] = {"transform": self.title.get_transform(), "ha": "right", "va": "baseline"}
+        text = self.ax.text(1, 1, "", color=self.title.get_color(), size=theme().size, **place)
+        room = self.ax.bbox.x1 - self.title.get_window_extent().x1
+        for words in (*wordings, ""):
+            text.set_text(words)
+            if text.get_window_extent().width < 0.95 * room:
+                return
+
+
+def _prepare_curves(ax: Axes, learning: MapLearning) -> None:
+    experiment = learning.experiment
+    whole = [
+        ax.plot(one.rows[learning.unit], marks.drawable(one.rows["mean"]))[0] for one in learning.settings
+    ]
+    ranges.choose(ax, experiment, learning.settings, [])
+    ax.set(xlim=(0, 1.03 * learning.times[-1]), ylim=ax.get_ylim(), xlabel=wording.x_label(learning.unit))
+    ax.set_title(notation.escape(wording.measure(experiment)))
+    scales.integer_axis(ax)
+    for line in whole:
+        line.remove()
+
+
+def _draw_curve(ax: Axes, rows: pd.DataFrame, unit: str, style: Style) -> None:
+    """Its dot waits at the panel's edge while the curve is beyond it."""
+    if len(rows):
+        marks.curve(ax, rows[unit], rows, replace(style, dashes=styles.SOLID, weight=1.1), marker="none")
+        (low, high), y = ax.get_ylim(), rows["mean"].iloc[-1]
+        marker = "v" if y < low else "^" if y > high else "o"
+        dot: dict[str, Any] = {"color": style.color, "markersize": 5 * theme().scale, "clip_on": False}
+        ax.plot(rows[unit].iloc[-1], np.clip(y, low, high), marker, zorder=3, **dot)
+
+
+def _name_curves(ax: Axes, learning: MapLearning, time: int, style_of: dict[Series, Style]) -> None:
+    """Under their dots, once they are long enough and all stand apart."""
+    (low, high), unit = ax.get_ylim(), learning.unit
+    recent = {one: one.rows["mean"][one.rows[unit].between(0.5 * time, time)] for one in learning.settings}
+    floors = {one: means.quantile(0.03) for one, means in recent.items()}
+    room = 0.11 * (high - low)
+    bands = sorted((floors[one] - room, means.quantile(0.97)) for one, means in recent.items())
+    apart = (
+        all(below[1] < above[0] for below, above in pairwise(bands))
+        and low < bands[0][0] < bands[-1][0] < high
+    )
+    for one, floor in floors.items() if apart and time > 0.4 * learning.times[-1] else ():
+        name, color = wording.label(one.setting, learning.keys, 40), styles.legible(style_of[one].color)
+        text = ax.text(time, floor - 0.35 * room, name, color=color, ha="right", va="top", size=theme().size)
+        text.set_visible(text.get_window_extent().x0 > ax.bbox.x0)
+
+
+def map_scene(result: Result, frames: Result) -> Scene:
+    """Draws the tables of `rlcore.experiment.map_frames`."""
+    t, learning = theme(), MapLearning(frames)
+    settings, unit, times = learning.settings, learning.unit, learning.times
+    figure, axes, curves, bar = _panels(len(settings), *grids.cells_of(frames["grid"]).shape)
+    style_of, scale = styles_of([Facet({}, settings, learning.keys)]), _colour_scale(learning)
+    panels = [_Map(ax, learning, one, style_of[one], scale) for ax, one in zip(axes, settings, strict=True)]
+    figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label="State value").outline.set_visible(
+        False
+    )
+    _prepare_curves(curves, learning)
+    if panels[0].has_arrows:
+        arrow = Line2D([], [], color=t.ink, marker=r"$\rightarrow$", linestyle="none", ms=9 * t.scale)
+        labels.key(figure, arrow, "greedy action" + ", larger where more runs agree" * (learning.runs > 1))
+    if (total := frames["selection"]["settings"].iloc[0]) > len(settings):
+        omission(figure, f"{len(settings)} of {total:,} settings")
+
+    def draw(time: int) -> None:
+        for one, panel in zip(settings, panels, strict=True):
+            panel.draw(time)
+            _draw_curve(curves, one.rows[one.rows[unit] <= time], unit, style_of[one])
+        _name_curves(curves, learning, time, style_of)
+
+    def status(time: int) -> str:
+        return f"{learning.sample[0].upper()}{learning.sample[1:]}, after {unit} {time:,} of {times[-1]:,}"
+
+    seconds = min(SECONDS / len(times), 0.6)
+    return Scene(figure, [Frame(partial(draw, time), status(time), seconds) for time in times])
+
+
+def _path(steps: int | None) -> str:
+    return f"a greedy path of {captions.count(steps, 'step')}" if steps else "no greedy path to the end"
+
+
+def map_caption(result: Result, frames: Result) -> Caption:
+    learning = MapLearning(frames)
+    experiment, unit, last = learning.experiment, learning.unit, learning.times[-1]
+    controls = [
+        one
+        for one in learning.settings
+        if learning.cells[one][last].filter(like="greedy_").notna().any(axis=None)
+    ]
+    paths = captions.listing(
+        f"{learning.name(one)} has {_path(learning.steps(one, last))}" for one in controls
+    )
+    scores = captions.listing(
+        f"{wording.amount(experiment, learning.late_score(one))} for {learning.name(one)}"
+        for one in learning.settings
+    )
+    span = "At the end" if experiment.measure.cumulative else f"Over the last fifth of the {unit}s"
+    finding = f"After {captions.count(last, unit)}, {paths}. " * bool(controls)
+    finding += f"{span}, the {wording.measure_in_a_sentence(experiment)} is {scores}."
+    drawn = [
+        f"Shades are state values, and curves the {wording.measure_in_a_sentence(experiment)}; both show "
+        f"{learning.sample}{', the curves with 95% confidence bands' * (learning.runs > 1)}."
+    ]
+    if controls and learning.runs > 1:
+        drawn.append(
+            "An arrow is the most common greedy action, larger where more runs agree; the path follows them."
+        )
+    elif controls:
+        drawn.append("Arrows are the greedy actions, and the path follows them.")
+    if controls and frames["grid"].filter(["slip", "random_move"]).ne(0).any(axis=None):
+        drawn.append("It takes each move’s likeliest outcome.")
+    if 1 < learning.runs < (runs := frames["selection"]["runs"].iloc[0]):
+        drawn.append(f"The runs are the first of the result’s {runs:,}.")
+    drawn.append(f"Early {unit}s pass more slowly than later ones.")
+    given = ", ".join(captions.setting(key, value) for key, value in experiment.shared.items())
+    rest = [*maps.sentences(experiment), *wording.diverged_and_truncated(experiment), given and f"{given}."]
+    names = captions.listing(map(learning.name, learning.settings))
+    return Caption(
+        " ".join(filter(None, [finding, *drawn, *rest])),
+        f"An animated map for {names}, on which values{' and arrows' * bool(controls)} form while a learning "
+        f"curve grows beside it. {finding}",
+    )
+
+
+ANIMATION = Animation(map_scene, map_caption, "Learning on a map")

@@ -1,0 +1,88 @@
+"""From a scene to the pixels of its frames. Only what a frame changes is drawn again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.transforms import offset_copy
+from numpy.typing import NDArray
+
+from rlcore.plots import margins, notation
+from rlcore.plots.animation import Frame, Scene
+from rlcore.plots.appearance import Appearance
+from rlcore.plots.rendering import compose
+
+WIDTH = 1920  # pixels
+BLOCK = 4  # a GIF has half the size, and H.264 needs even sides
+
+
+def _contents(ax: Axes) -> list[Artist]:
+    """In the order in which matplotlib draws them. Titles, axes and the background are no part of them."""
+    own = {*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists}
+    own |= {*ax.spines.values()} if ax.axison else set()
+    return sorted(
+        (one for one in ax.get_children() if one in own and one.get_visible()), key=Artist.get_zorder
+    )
+
+
+class Stage:
+    """A scene that is laid out. Make and use it inside the theme."""
+
+    def __init__(self, scene: Scene, appearance: Appearance, title: str) -> None:
+        self.figure = figure = scene.figure
+        figure.heading = f"{title}\n\N{NO-BREAK SPACE}"  # the second line keeps room for the status
+        compose(lambda: figure, appearance)
+        t, heading = figure.theme, figure.texts[-1]
+        baseline = offset_copy(heading.get_transform(), figure, y=0.08 * t.size, units="points")
+        self.status = figure.text(*heading.get_position(), "", transform=baseline, size=t.size, va="baseline")
+        self.status.set_text(max((frame.status for frame in scene.frames), key=len))
+        room = (figure.bbox.width - 2 * margins.PAD) / max(self.status.get_window_extent().width, 1)
+        self.status.set(size=t.size * min(room, 1), text="")
+        figure.update_layout = None
+        for ax in figure.panels:
+            ax.autoscale_view()
+            ax.set_autoscale_on(False)
+        figure.set_dpi(WIDTH / figure.get_figwidth() + 1e-9)
+        self.canvas = FigureCanvasAgg(figure)
+        self._still = {one for ax in figure.panels for one in ax.get_children() if not one.get_animated()}
+        self._backgrounds: dict[frozenset[Artist], Any] = {}
+
+    @contextmanager
+    def showing(self, frame: Frame) -> Iterator[None]:
+        """The figure holds this frame's artists, and afterwards loses them."""
+        earlier = {one for ax in self.figure.panels for one in ax.get_children()}
+        frame.draw()
+        self.status.set_text(notation.polished(frame.status))
+        yield
+        self.status.set_text("")
+        for ax in self.figure.panels:
+            for artist in {*ax.get_children()} - earlier:
+                artist.remove()
+
+    def _foreground(self) -> list[Artist]:
+        """In each panel, the lowest artist that changes and all above it."""
+        found: list[Artist] = []
+        for contents in map(_contents, self.figure.panels):
+            changing = (place for place, artist in enumerate(contents) if artist not in self._still)
+            found += contents[next(changing, len(contents)) :]
+        return [*found, self.status]
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """(height, width, RGBA) of the frame that is showing."""
+        foreground = self._foreground()
+        if (lifted := frozenset(self._still.intersection(foreground))) not in self._backgrounds:
+            for artist in foreground:
+                artist.set_visible(False)
+            self.canvas.draw()
+            self._backgrounds[lifted] = self.canvas.copy_from_bbox(self.figure.bbox)
+            for artist in foreground:
+                artist.set_visible(True)
+        self.canvas.restore_region(self._backgrounds[lifted])
+        for artist in foreground:
+            self.figure.draw_artist(artist)
+        pixels = np.asarray(self.canvas.buffer_rgba())
+        return pixels[len(pixels) % BLOCK :].copy()
