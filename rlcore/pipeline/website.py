@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rlcore.errors import InputError
+from rlcore.pipeline.animation_plan import AnimationPlan
 from rlcore.pipeline.config import Config, read_config
 from rlcore.pipeline.failures import exit_on_bad_input
 from rlcore.pipeline.plan import Plan
@@ -41,8 +42,8 @@ class SiteJob(Job):
 
 
 class SitePlan:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, animations: AnimationPlan) -> None:
+        self.plan, self.animations = plan, animations
         self.work = plan.folders.figures / WORK / "site"
 
     @cached_property
@@ -78,6 +79,13 @@ class SitePlan:
                 sources[name] = None
         return sources
 
+    @cached_property
+    def _animated(self) -> list[str]:
+        return self.animations.names()
+
+    def _animation(self, name: str) -> list[Job]:
+        return [self.animations.animation(name)] if name in self._animated else []
+
     def _command(self, target: str) -> str:
         """With each setting that is not the default, or not that of config/config.yaml."""
         config, usual = self.plan.config, (Config(), read_config({}, "")[0])
@@ -98,7 +106,7 @@ class SitePlan:
             "experiment": {key: plan.experiment(name)[key] for key in ("path", "preset", "seed")},
             "commands": [self._command(target), self._command(f"{plan.folders.figures / name}.mp4")],
             "appearance": plan.appearance,
-            "animation": None,
+            "animation": self.animations.metadata(name) if name in self._animated else None,
         }
         if accepted := self._sources[name]:
             images = [path for path in [folders.figures / f"{name}.png"] if path.is_file()]
@@ -109,7 +117,9 @@ class SitePlan:
                 "claims": None,
             }
         figures = plan.figures([name])
-        outputs = [path for figure in figures for path in plan.figure(figure).outputs]
+        outputs = [
+            path for job in (*map(plan.figure, figures), *self._animation(name)) for path in job.outputs
+        ]
         return common | {
             "tables": folders.results,
             "images": [path for path in outputs if path.suffix != ".json"],
@@ -128,7 +138,7 @@ class SitePlan:
                     *arguments["images"],
                     *arguments["metadata"],
                 ]
-            keys = [job.key for job in plan.result_jobs([name])]
+            keys = [job.key for job in (*plan.result_jobs([name]), *self._animation(name))]
             parts = [self._code_key, repr([arguments, method_anchors()]), *keys, *_digests(read)]
             return parts, [plan.root / self.work / f"{name}.zip"]
 
@@ -137,7 +147,9 @@ class SitePlan:
     @exit_on_bad_input()
     def result_inputs(self, name: str) -> list[Path]:
         """None of a neural result's, so that nothing can make the site train one."""
-        return [] if self.plan.is_deep(name) else self.plan.files([name])
+        if self.plan.is_deep(name):
+            return []
+        return self.plan.files([name]) + self.animations.files([name] if name in self._animated else [])
 
     # The whole
 

@@ -88,7 +88,7 @@ def test_without_sphinx_it_says_what_to_install(monkeypatch, tmp_path):
     folders = SimpleNamespace(figures=tmp_path)
     plan = SimpleNamespace(folders=folders, located=folders, jobs={}, job=lambda *job: job[-1]())
     with pytest.raises(SystemExit, match=r'pip install "rlcore\[site\]"'):
-        SitePlan(plan).website()
+        SitePlan(plan, None).website()
 
 
 def test_a_new_folder_publishes_only_when_asked(tmp_path):

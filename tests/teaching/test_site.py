@@ -200,6 +200,13 @@ def test_a_results_page_has_all_its_parts(site, page, recorded, name):
     ] in text
 
 
+def test_an_animation_plays_on_its_results_page(site, page):
+    page.goto((site / "gallery/cliff_paths.html").as_uri())
+    page.evaluate("document.querySelector('video[controls]').play()")
+    page.wait_for_function("() => document.querySelector('video').currentTime > 0")
+    assert page.locator("figure:has(video) a[download]").all_text_contents() == ["MP4", "GIF"]
+
+
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     """With an accepted neural agent, files of its own in site/, and a JAX that cannot be imported."""

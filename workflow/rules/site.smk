@@ -1,7 +1,7 @@
-# The manual and the gallery as a website: figure, claims → site_figure → website
+# The manual and the gallery as a website: figure, claims, animation → site_figure → website
 from rlcore.pipeline.website import SitePlan
 
-site_plan = SitePlan(plan)
+site_plan = SitePlan(plan, animation_plan)
 
 
 rule site_figure:

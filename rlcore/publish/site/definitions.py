@@ -32,11 +32,11 @@ def assignment(file: Path, name: str) -> str | None:
     return None
 
 
-def function_with_helpers(file: Path, name: str) -> str:
-    """A function, and then those in the same file that it calls."""
+def functions_with_helpers(file: Path, *wanted: str) -> str:
+    """These functions, and then those in the same file that they call."""
     lines, body = parsed(file)
     functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
-    names = [name]
+    names = list(wanted)
     for caller in names:
         used = (one.id for one in ast.walk(functions[caller]) if isinstance(one, ast.Name))
         names += [one for one in dict.fromkeys(used) if one in functions and one not in names]

@@ -10,7 +10,7 @@ from rlcore.learners.method import Method
 from rlcore.learners.registry import METHODS, method_class
 from rlcore.learners.rule import traits_of
 from rlcore.plots.captions import method_name
-from rlcore.publish.site.definitions import function_with_helpers
+from rlcore.publish.site.definitions import functions_with_helpers
 from rlcore.runner.experiments import ValidatedExperiment
 from rlcore.sources.digests import PACKAGE
 
@@ -25,10 +25,10 @@ class Learner:
 
 def shown_path(file: Path) -> str:
     """Without the folders of this machine."""
-    file = file.resolve()
-    roots = (root for root in (Path.cwd(), PACKAGE.resolve().parent) if file.is_relative_to(root))
-    root = PACKAGE.resolve().parent if file.is_relative_to(PACKAGE.resolve()) else next(roots, file.parent)
-    return file.relative_to(root).as_posix()
+    file, package = file.resolve(), PACKAGE.resolve()
+    if file.is_relative_to(package):
+        return file.relative_to(package.parent).as_posix()
+    return file.relative_to(Path.cwd()).as_posix() if file.is_relative_to(Path.cwd()) else file.name
 
 
 def _learner(method: Method) -> Learner:
@@ -38,8 +38,8 @@ def _learner(method: Method) -> Learner:
         code = file.read_text("utf-8", "replace") if file.is_file() else ""
         return Learner(type(method).__name__, "", shown_path(file), code)
     name = next(name for name, path in METHODS.items() if path.endswith(f".{type(method).__name__}"))
-    parts = [function_with_helpers(file, one.__name__) for one in (rule, traits.estimate) if one]
-    return Learner(method_name(name), name, shown_path(file), "\n\n\n".join(parts))
+    code = functions_with_helpers(file, *(one.__name__ for one in (rule, traits.estimate) if one))
+    return Learner(method_name(name), name, shown_path(file), code)
 
 
 def _neural(settings: DeepSettings) -> Iterator[Learner]:
@@ -48,7 +48,7 @@ def _neural(settings: DeepSettings) -> Iterator[Learner]:
         if is_value_based(agent):
             name, module, loss = ("The value-based loss", "q_loss", "window_loss")
         file = PACKAGE / "deep" / f"{module}.py"
-        yield Learner(name, "", shown_path(file), function_with_helpers(file, loss))
+        yield Learner(name, "", shown_path(file), functions_with_helpers(file, loss))
 
 
 def learners_of(experiment: ValidatedExperiment) -> list[Learner]:

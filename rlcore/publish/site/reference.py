@@ -23,6 +23,7 @@ from rlcore.publish.site.documents import public_modules
 from rlcore.sources.digests import module_file
 
 EXAMPLE = re.compile(r"(?s)\n\n((?:from \S+ import|\w+ =) .*)")  # ends a module's docstring
+UNLISTED = "\n   :no-contents-entry:"  # search finds fields; a page's contents would be too long with them
 
 
 def as_rst(docstring: str) -> str:
@@ -80,17 +81,14 @@ def _members(definition: ast.ClassDef, scope: ModuleType, name: str) -> Iterator
     for node, after in pairwise([*definition.body, None]):
         if isinstance(node, ast.AnnAssign) and not (field := ast.unparse(node.target)).startswith("_"):
             default = f"\n   :value: {ast.unparse(node.value)}" if node.value else ""
-            said = (
-                after.value.value
-                if isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant)
-                else ""
-            )
-            yield f".. py:attribute:: {field}\n   :type: {_annotation(node.annotation, scope)}{default}"
-            yield indent(as_rst(inspect.cleandoc(str(said))), "   ")
+            kind = f"\n   :type: {_annotation(node.annotation, scope)}"
+            yield f".. py:attribute:: {field}{kind}{default}{UNLISTED}"
+            if isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant):
+                yield indent(as_rst(inspect.cleandoc(str(after.value.value))), "   ")
         elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
             if any("property" in ast.unparse(one) for one in node.decorator_list):
                 kind = f"\n   :type: {_annotation(node.returns, scope)}" if node.returns else ""
-                yield f".. py:property:: {node.name}{kind}"
+                yield f".. py:property:: {node.name}{kind}{UNLISTED}"
                 yield indent(as_rst(ast.get_docstring(node) or ""), "   ")
             else:
                 yield f".. automethod:: {name}.{node.name}{_signature(node, scope)}"

@@ -71,6 +71,7 @@ def result_page(
                 files[f"thumbnails/{one.figure}.webp"] = _thumbnail(image)
     if animation:
         with Image.open(io.BytesIO(files[f"figures/{about.name}.gif"])) as frames:
+            frames.seek(getattr(frames, "n_frames", 1) - 1)  # the last one has the conclusion
             frames.convert("RGB").save(poster := io.BytesIO(), "webp", quality=80)
         files[f"thumbnails/{about.name}/poster.webp"] = poster.getvalue()
     learners = learners_of(experiment)
