@@ -92,6 +92,14 @@ def _typeset_equations(document: nodes.document) -> None:
         node.parent.replace(node, _html(f'<{tag} class="tex">{svg}</{tag}>'))
 
 
+def _tidy_reference(document: nodes.document) -> None:
+    for reference in document.findall(addnodes.pending_xref):
+        reference.attributes.pop("refspecific", None)  # or pathlib's Path would lead to rlcore.exact's
+    for text in list(document.findall(nodes.Text)):
+        if text == " -- ":  # after a parameter's name, since smart quotes are off
+            text.parent.replace(text, nodes.Text(" – "))
+
+
 def _docstring(app: Sphinx, kind: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
     lines[:] = with_sections("\n".join(lines)).split("\n")
 
@@ -105,8 +113,8 @@ def extend(app: Sphinx, written: Mapping[str, tuple[Links, str]]) -> None:
         else:  # a search for a word should not find every result whose code has it
             for block in document.findall(nodes.literal_block):
                 block["classes"].append("no-search")
-        for reference in document.findall(addnodes.pending_xref):
-            reference.attributes.pop("refspecific", None)  # or pathlib's Path would lead to rlcore.exact's
+        if app.env.docname.startswith("api/"):
+            _tidy_reference(document)
         _keep_anchors(document)
         _show_diagrams(document)
         _typeset_equations(document)
