@@ -46,6 +46,8 @@ class Theme:
     tallest: float = 9
     """In inches, for a page or a slide. The panels of a taller figure are flattened."""
     slide: bool = False
+    titled: bool = True
+    """False where the figure stands under a title already."""
 
     def hue(self, name: str) -> str:
         """One of HUES."""
@@ -68,8 +70,16 @@ def theme() -> Theme:
     return _CURRENT.get() or THEMES["paper"]
 
 
+class InDeck(Appearance):
+    """A figure between a slide's title and its conclusion. The slide enlarges it, and so its text."""
+
+    tallest: float
+
+
 def theme_of(appearance: Appearance) -> Theme:
     base = THEMES[appearance.theme]
+    if isinstance(appearance, InDeck):
+        base = replace(base, tallest=appearance.tallest, titled=False)
     font = font_family(appearance.font) if appearance.font else base.font
     return replace(base, width=appearance.width or base.width, font=font)
 

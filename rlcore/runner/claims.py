@@ -22,6 +22,11 @@ def _stated(members: dict[str, Any]) -> dict[str, Claim | NamedNumber]:
     return {name: one for name, one in members.items() if isinstance(one, Claim | NamedNumber)}
 
 
+def stated_names(code: ResultCode, in_file: Iterable[str]) -> list[str]:
+    """Of all the claims and numbers that a result may have. They are known before any table is computed."""
+    return [*_stated(_members(code)), *in_file]
+
+
 def claims_of(result: Result) -> dict[str, Claim | NamedNumber]:
     """Those in Python, by name. A result that only shares its name with a built-in one has none."""
     code = ResultCode.of(result)

@@ -146,8 +146,8 @@ def render(
     """`overrides` take the place of keys under the result's `figure`."""
     request = _Request.of(result, view, overrides or {})
     title, keys = users_title(result) if view == MAIN else None, request.keys
-    if theme_of(appearance).slide:
-        title = title or _view(result, view).title or result.settings.get("title")
+    if (theme := theme_of(appearance)).slide:
+        title = (title or _view(result, view).title or result.settings.get("title")) if theme.titled else None
         # A size that was chosen for a page does not suit a slide.
         keys = keys.model_copy(
             update={key: None for key in ("width", "height") if key not in request.overrides}
