@@ -46,8 +46,8 @@ class Theme:
     tallest: float = 9
     """In inches, for a page or a slide. The panels of a taller figure are flattened."""
     slide: bool = False
-    titled: bool = True
-    """False where the figure stands under a title already."""
+    in_deck: bool = False
+    """The slide has a title of its own, and the deck can show the task on another."""
 
     def hue(self, name: str) -> str:
         """One of HUES."""
@@ -79,7 +79,7 @@ class InDeck(Appearance):
 def theme_of(appearance: Appearance) -> Theme:
     base = THEMES[appearance.theme]
     if isinstance(appearance, InDeck):
-        base = replace(base, tallest=appearance.tallest, titled=False)
+        base = replace(base, tallest=appearance.tallest, in_deck=True)
     font = font_family(appearance.font) if appearance.font else base.font
     return replace(base, width=appearance.width or base.width, font=font)
 

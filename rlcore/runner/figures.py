@@ -147,7 +147,7 @@ def render(
     request = _Request.of(result, view, overrides or {})
     title, keys = users_title(result) if view == MAIN else None, request.keys
     if (theme := theme_of(appearance)).slide:
-        title = (title or _view(result, view).title or result.settings.get("title")) if theme.titled else None
+        title = None if theme.in_deck else title or _view(result, view).title or result.settings.get("title")
         # A size that was chosen for a page does not suit a slide.
         keys = keys.model_copy(
             update={key: None for key in ("width", "height") if key not in request.overrides}

@@ -63,7 +63,9 @@ rule deck:
     params:
         key=lambda wildcards: decks.deck(wildcards.deck).key,
     run:
-        execute(decks.deck(wildcards.deck), "presenting.write", input, log, **decks.arguments(wildcards.deck))
+        execute(
+            decks.deck(wildcards.deck), "presenting.write", input, log, **decks.arguments(wildcards.deck)
+        )
         decks.warn(wildcards.deck, execute.console.say)
 
 
@@ -82,4 +84,6 @@ rule deck_pdf:
     params:
         key=lambda wildcards: decks.pdf(wildcards.deck).key,
     run:
-        execute(decks.pdf(wildcards.deck), "presenting.compile_pdf", input, log, tex=input.tex, pdf=output.pdf)
+        execute(
+            decks.pdf(wildcards.deck), "presenting.compile_pdf", input, log, tex=input.tex, pdf=output.pdf
+        )

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from matplotlib.figure import Figure
+
 from rlcore.plots import (
     EXPERIMENT_FIGURE,
     Caption,
@@ -8,8 +10,17 @@ from rlcore.plots import (
     draw_with_task,
     experiment_details,
     number,
+    theme,
 )
 from rlcore.results import Result
+
+
+def draw(result: Result) -> Figure:
+    figure = draw_with_task(result)
+    for ax in figure.axes if theme().in_deck else ():  # so flat a panel needs room for the ring's label
+        low, high = ax.get_ylim()
+        ax.set_ylim(low - 0.12 * (high - low), high)
+    return figure
 
 
 def caption(result: Result) -> Caption:
@@ -33,4 +44,4 @@ def caption(result: Result) -> Caption:
     return replace(general, text=f"{finding} {experiment_details(result)}")
 
 
-FIGURE = View(draw_with_task, caption)
+FIGURE = View(draw, caption)

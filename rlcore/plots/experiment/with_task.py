@@ -19,6 +19,8 @@ def draw_with_task(result: Result, inset: tuple[float, float, float, float] | No
     if inset and theme().width / theme().scale > 3 * NARROWEST_PANEL:
         task_drawing.task_inset(ax, table, inset)
         return drawn
+    if theme().in_deck:
+        return drawn
     heights = task_drawing.task_height(table) * theme().scale, drawn.get_figheight()
     grid = drawn.add_gridspec(2, 1, height_ratios=(heights[0], heights[1] - 0.6 * theme().scale))
     ax.set_subplotspec(grid[1])

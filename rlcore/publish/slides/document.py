@@ -15,6 +15,8 @@ from rlcore.publish.slides.values import UNKNOWN, Value
 
 Node = dict[str, Any]  # its type is under "t", and its content under "c"
 SLIDE_LEVEL = 2  # a heading of level 1 starts a part
+# Narrow lines make the dashes under a table's header give its columns' widths.
+READER = ("--from=markdown-implicit_figures-auto_identifiers", "--to=json", "--columns=20")
 NUMBER = re.compile(r"−?(?:∞|[\d,.]+%?|(?:[\d.]+ × )?10[⁻⁰¹²³⁴-⁹]+)|undefined")
 MARKS = {"fails": "[claim fails]", "not tested": "[not tested]"}  # the worse one first
 
@@ -35,7 +37,7 @@ def rewritten(tree: Any, change: Callable[[Node], list[Node] | None]) -> Any:
         return {key: rewritten(value, change) for key, value in tree.items()}
     if not isinstance(tree, list):
         return tree
-    items = []
+    items: list[Any] = []
     for item in tree:
         changed = change(item) if isinstance(item, dict) and "t" in item else None
         items += [rewritten(item, change)] if changed is None else changed
@@ -80,12 +82,17 @@ def _is_comment(item: Node) -> bool:
     return item["t"] in ("RawBlock", "RawInline") and item["c"][1].startswith("<!--")
 
 
+def _check_formulas(tree: Node) -> None:
+    """pandoc would leave one that it cannot read as TeX on the PowerPoint slide."""
+    formulas = [node("Math", [one["c"][0], TOKEN.sub("1", one["c"][1])]) for one in nodes(tree, "Math")]
+    alone = tree | {"meta": {}, "blocks": [node("Para", formulas)]}
+    pandoc("--from=json", "--to=jats", "--fail-if-warnings", text=json.dumps(alone))  # JATS has MathML
+
+
 def parse(deck: Deck) -> Node:
     """Refuses a slide that PowerPoint would split, and any image that `read_deck` did not find."""
     try:
-        tree = json.loads(
-            pandoc("-f", "markdown-implicit_figures-auto_identifiers", "-t", "json", text=deck.markdown)
-        )
+        _check_formulas(tree := json.loads(pandoc(*READER, text=deck.markdown)))
     except InputError as error:
         raise InputError(f"{deck.path}: {error}") from None
     tree = rewritten(tree, lambda item: [] if _is_comment(item) else None)

@@ -12,7 +12,7 @@ from xml.dom.minidom import Element
 
 from rlcore.publish.slides.office_xml import Box, first, place, replace_content
 
-POINTS = 28  # of an equation, unless it would be too wide
+POINTS = 30  # of an equation, unless it would be too wide
 LINE, GAP, CHARACTERS_AN_INCH = 0.44, 0.2, 6.4  # of the template's text, in inches
 SCRIPT = 0.62  # of the type size
 WIDTHS = {"=+−-←→≥≤<>≠≈×⋯": 0.9, "()[]|∣,.;:′' il\u2009\u2006\u2005": 0.3}  # in em; any other has 0.56
@@ -32,11 +32,13 @@ def _size(part: Any) -> tuple[float, float]:
         return SCRIPT * sum(widths), SCRIPT * max(heights)
     if tag in ("m:f", "m:limLow", "m:limUpp", "m:eqArr", "m:m"):  # their parts are stacked
         return max(widths), sum(heights)
+    if tag == "m:t" and part.firstChild and part.firstChild.data == "\u200b":  # a limit that is left out
+        return 0, 0
     if tag == "m:nary":  # properties, the two limits, and what follows the sign
-        return max(1.1, *widths[:-1]) + widths[-1], max(1.3 + sum(heights[:-1]), heights[-1])
+        return max(1.1, *widths[:-1]) + widths[-1], max(1.1 + sum(heights[:-1]), heights[-1])
     if tag in ("m:sSub", "m:sSup", "m:sSubSup"):
         return sum(widths), max(heights) + 0.15
-    return sum(widths) + 0.7 * (tag == "m:d"), max(heights)
+    return sum(widths) + 0.7 * (tag == "m:d"), max(heights) + 0.08 * (tag == "m:d")
 
 
 def _text_height(paragraph: Element, width: float) -> float:
@@ -44,14 +46,28 @@ def _text_height(paragraph: Element, width: float) -> float:
     return GAP + LINE * ceil(characters / (CHARACTERS_AN_INCH * width))
 
 
+def _correct_symbols(shape: Element) -> None:
+    # pandoc 2 puts this out of the schema's order, and LibreOffice then closes every bracket with ")".
+    for brackets in shape.getElementsByTagName("m:dPr"):
+        for separator in brackets.getElementsByTagName("m:sepChr"):
+            if not separator.getAttribute("m:val"):
+                brackets.removeChild(separator)
+    for accent in shape.getElementsByTagName("m:chr"):
+        if accent.getAttribute("m:val") == "‾":  # for \bar, Office's own is the combining overline
+            accent.setAttribute("m:val", "\u0305")
+
+
 def _set_equation(shape: Element, room: Box) -> None:
+    _correct_symbols(shape)
     width, height = _size(first(shape, "m:oMathPara"))
     points = min(POINTS, int(72 * room.width / (1.1 * width)))  # PowerPoint's font runs wider
     width, height = width * points / 72, height * points / 72
     place(shape, Box(room.x + (room.width - width) / 2, room.y + (room.height - height) / 2, width, height))
     first(shape, "a:bodyPr").setAttribute("wrap", "none")
     replace_content(first(shape, "a:bodyPr"), "<a:noAutofit/>")
-    replace_content(first(shape, "a:lstStyle"), f'<a:lvl1pPr algn="ctr"><a:defRPr sz="{points}00"/></a:lvl1pPr>')
+    replace_content(
+        first(shape, "a:lstStyle"), f'<a:lvl1pPr algn="ctr"><a:defRPr sz="{points}00"/></a:lvl1pPr>'
+    )
 
 
 def separate(body: Any, box: Box) -> None:

@@ -15,6 +15,7 @@ from rlcore.publish.slides.template import template
 
 INLINE_MATH = Path(__file__).with_name("inline_math.lua")
 BODY = "1"  # the index of a layout's main placeholder
+TALLEST_ROW = 0.85  # inches
 SLIDE_NUMBER = (
     '<a:p><a:fld id="{C5EF2332-01BF-834F-8236-50238282D533}" type="slidenum"><a:t>‹#›</a:t></a:fld></a:p>'
 )
@@ -31,6 +32,19 @@ def _related(parts: Parts, name: str, kind: str) -> str:
     links = parseString(parts[f"{folder}/_rels/{file}.rels"]).getElementsByTagName("Relationship")
     target = next(link.getAttribute("Target") for link in links if link.getAttribute("Type").endswith(kind))
     return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+
+
+def _spread_rows(table: Element) -> None:
+    """pandoc leaves the rows as low as their text, at the top of the table's place."""
+    corner, size, rows = first(table, "a:off"), first(table, "a:ext"), table.getElementsByTagName("a:tr")
+    room = int(size.getAttribute("cy"))
+    height = min(round(TALLEST_ROW * office_xml.INCH), room // len(rows))
+    corner.setAttribute("y", str(int(corner.getAttribute("y")) + (room - height * len(rows)) // 2))
+    size.setAttribute("cy", str(height * len(rows)))
+    for row in rows:
+        row.setAttribute("h", str(height))
+    for cell in table.getElementsByTagName("a:tcPr"):
+        cell.setAttribute("anchor", "ctr")
 
 
 def _add_number(slide: Document, layout: Document) -> None:
@@ -54,6 +68,8 @@ def _mended(parts: Parts, name: str) -> bytes:
         inherited = (box_of(own[BODY]) for own in map(placeholders, (slide, layout, master)) if BODY in own)
         if box := next(filter(None, inherited), None):
             equations.separate(shapes[BODY], box)
+    for table in slide.getElementsByTagName("p:graphicFrame"):
+        _spread_rows(table)
     if "ctrTitle" not in shapes:
         _add_number(slide, layout)
     for number, properties in enumerate(slide.getElementsByTagName("p:cNvPr"), 1):

@@ -46,8 +46,8 @@ def pandoc(*arguments: str, text: str = "", folder: Path | None = None) -> bytes
 def require_pdflatex() -> None:
     if not shutil.which("pdflatex"):
         raise InputError(
-            "a deck's PDF needs pdflatex with Beamer, and there is none on the PATH. Install TeX Live, as with "
-            "apt install texlive-latex-recommended lmodern. The target slides needs only pandoc."
+            "a deck's PDF needs pdflatex with Beamer, and there is none on the PATH. Install TeX Live, "
+            "as with apt install texlive-latex-recommended lmodern. The target slides needs only pandoc."
         )
 
 

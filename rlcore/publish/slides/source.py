@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from zipfile import is_zipfile
 
 from rlcore.errors import InputError, suggest
 from rlcore.sources.digests import digest, file_digest
@@ -125,8 +126,8 @@ def read_deck(path: Path) -> Deck:
     if "reference-doc" in (head := (FRONT_MATTER.match(deck.markdown) or [""])[0]):
         name = parse_yaml(head, path).get("reference-doc")
         deck.template = path.parent / str(name) if name else None
-        if deck.template and not deck.template.is_file():
-            raise InputError(f"{path}: reference-doc: there is no file {deck.template}. Check the path.")
+        if deck.template and not is_zipfile(deck.template):
+            raise InputError(f"{path}: reference-doc: {deck.template} is no PowerPoint file. Check the path.")
     return deck
 
 

@@ -50,12 +50,14 @@ def _master(xml: bytes) -> bytes:
     place(shapes["title"], TITLE)
     place(shapes["1"], BODY)
     place(shapes["4"], Box(12.2, 7.1, 0.9, 0.3))  # the slide's number
+    first(shapes["4"], "a:defRPr").setAttribute("sz", "1200")
     title = first(first(master, "p:titleStyle"), "a:lvl1pPr")
     title.setAttribute("algn", "l")
     first(title, "a:defRPr").setAttribute("sz", "3000")
     first(title, "a:defRPr").setAttribute("b", "1")
     first(title, "a:schemeClr").setAttribute("val", "accent1")
     first(first(master, "p:bodyStyle"), "a:spcPct").setAttribute("val", "50000")
+    first(first(first(master, "p:otherStyle"), "a:lvl1pPr"), "a:defRPr").setAttribute("sz", "2400")  # tables
     return master.toxml("UTF-8")
 
 
