@@ -122,7 +122,8 @@ def test_names_and_rows_are_checked_without_any_result(deck, text, message):
 
 
 def test_tex_code_and_comments_are_left_alone(deck):
-    text = "$\\frac{{a}}{{b + c}}$ `{{ cell x }}` <!-- ![](old)\n{{ gone }} -->\n\n```\n![](shown) {{ as typed }}\n```"
+    text = "$\\frac{{a}}{{b + c}}$ `{{ cell x }}` <!-- ![](old)\n{{ gone }} -->"
+    text += "\n\n```\n![](shown) {{ as typed }}\n```"
     read = deck(text)
     assert text in read.markdown
     assert (read.placeholders, read.pictures) == ([], [])

@@ -78,8 +78,9 @@ def _title(slide: list[Node]) -> str:
     return TOKEN.sub("…", " ".join(word["c"] for word in nodes(slide[0], "Str")))
 
 
-def _is_comment(item: Node) -> bool:
-    return item["t"] in ("RawBlock", "RawInline") and item["c"][1].startswith("<!--")
+def _shows_nothing(item: Node) -> bool:
+    """A comment, or the definition of a macro, which pandoc has applied already."""
+    return item["t"] in ("RawBlock", "RawInline") and item["c"][1].startswith(("<!--", r"\newcommand"))
 
 
 def _check_formulas(tree: Node) -> None:
@@ -95,11 +96,13 @@ def parse(deck: Deck) -> Node:
         _check_formulas(tree := json.loads(pandoc(*READER, text=deck.markdown)))
     except InputError as error:
         raise InputError(f"{deck.path}: {error}") from None
-    tree = rewritten(tree, lambda item: [] if _is_comment(item) else None)
+    tree = rewritten(tree, lambda item: [] if _shows_nothing(item) else None)
     for slide in slides(tree["blocks"]):
         if slide[0]["t"] != "Header" or slide[0]["c"][0] > SLIDE_LEVEL:
             raise InputError(f"{deck.path}: start the first slide with a title, as in ## The task.")
         where = f"{deck.path}: slide '{_title(slide)}'"
+        if {"t": "HorizontalRule"} in slide:
+            raise InputError(f"{where}: start the next slide with ## and a title, in place of the line.")
         if sum(is_picture(one) or one["t"] == "Table" or has_class(one, "columns") for one in slide) > 1:
             raise InputError(f"{where}: it has room for one picture or table. Use columns, or two slides.")
         if len([*nodes(slide, "Image")]) != sum(map(is_picture, nodes(slide, "Para"))):

@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 from xml.dom.minidom import Document, Element, parseString
 
 from rlcore.publish.slides import equations, office_xml
-from rlcore.publish.slides.document import SLIDE_LEVEL, Node, has_class, is_picture, slides
+from rlcore.publish.slides.document import SLIDE_LEVEL, Node, has_class, is_picture, node, slides, words
 from rlcore.publish.slides.office_xml import Parts, box_of, first, placeholders, replace_content
 from rlcore.publish.slides.programs import pandoc
 from rlcore.publish.slides.template import template
 
 INLINE_MATH = Path(__file__).with_name("inline_math.lua")
 BODY = "1"  # the index of a layout's main placeholder
+PAUSE = node("Para", words(". . ."))  # which only Beamer makes
 TALLEST_ROW = 0.85  # inches
 SLIDE_NUMBER = (
     '<a:p><a:fld id="{C5EF2332-01BF-834F-8236-50238282D533}" type="slidenum"><a:t>‹#›</a:t></a:fld></a:p>'
@@ -23,7 +24,8 @@ SLIDE_NUMBER = (
 
 def _text_first(slide: list[Node]) -> list[Node]:
     """pandoc starts a new slide at any text that follows a picture or a table."""
-    return sorted(slide, key=lambda one: (has_class(one, "notes"), is_picture(one) or one["t"] == "Table"))
+    shown = (block for block in slide if block != PAUSE)
+    return sorted(shown, key=lambda one: (has_class(one, "notes"), is_picture(one) or one["t"] == "Table"))
 
 
 def _related(parts: Parts, name: str, kind: str) -> str:

@@ -67,5 +67,7 @@ def pdflatex(tex: Path) -> bytes:
             print(said := done.stdout.decode(errors="replace"))
             if done.returncode:
                 problem = " ".join(re.findall(r"(?m)^(?:! (?! ==>).*|l\.\d+.*)", said))
-                raise InputError(f"{tex}: pdflatex says: {problem} Correct the deck's Markdown.")
+                raise InputError(
+                    f"{tex}: pdflatex says: {problem} Correct the Markdown, or install what is missing."
+                )
         return Path(folder, "deck.pdf").read_bytes()
