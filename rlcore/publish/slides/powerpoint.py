@@ -45,8 +45,10 @@ def _spread_rows(table: Element) -> None:
     size.setAttribute("cy", str(height * len(rows)))
     for row in rows:
         row.setAttribute("h", str(height))
-    for cell in table.getElementsByTagName("a:tcPr"):
-        cell.setAttribute("anchor", "ctr")
+    for cell in table.getElementsByTagName("a:tc"):
+        if not cell.getElementsByTagName("a:tcPr"):
+            cell.appendChild(Document().createElement("a:tcPr"))
+        first(cell, "a:tcPr").setAttribute("anchor", "ctr")
 
 
 def _add_number(slide: Document, layout: Document) -> None:

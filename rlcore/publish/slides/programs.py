@@ -47,7 +47,8 @@ def require_pdflatex() -> None:
     if not shutil.which("pdflatex"):
         raise InputError(
             "a deck's PDF needs pdflatex with Beamer, and there is none on the PATH. Install TeX Live, "
-            "as with apt install texlive-latex-recommended lmodern. The target slides needs only pandoc."
+            "as with apt install texlive-latex-recommended texlive-pictures lmodern. "
+            "The target slides needs only pandoc."
         )
 
 
