@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
 
@@ -37,11 +38,18 @@ class Stage:
         figure.heading = f"{title}\n\N{NO-BREAK SPACE}"  # the second line keeps room for the status
         compose(lambda: figure, appearance)
         t, heading = figure.theme, figure.texts[-1]
-        baseline = offset_copy(heading.get_transform(), figure, y=0.08 * t.size, units="points")
+        baseline = offset_copy(heading.get_transform(), figure, y=0.42 * t.size, units="points")
         self.status = figure.text(*heading.get_position(), "", transform=baseline, size=t.size, va="baseline")
         self.status.set_text(max((frame.status for frame in scene.frames), key=len))
         room = (figure.bbox.width - 2 * margins.PAD) / max(self.status.get_window_extent().width, 1)
         self.status.set(size=t.size * min(room, 1), text="")
+        # A GIF has no controls to show how far it has played.
+        x, y = heading.get_position()
+        self._rule = x, figure.get_figwidth() - x
+        rule: dict[str, Any] = {"transform": heading.get_transform(), "lw": t.scale, "solid_capstyle": "butt"}
+        self.progress = Line2D(self._rule, (y - 0.01,) * 2, color=t.muted, **rule)
+        figure.add_artist(Line2D(self._rule, (y - 0.01,) * 2, color=t.faint, **rule))
+        figure.add_artist(self.progress)
         figure.update_layout = None
         for ax in figure.panels:
             ax.autoscale_view()
@@ -52,11 +60,12 @@ class Stage:
         self._backgrounds: dict[frozenset[Artist], Any] = {}
 
     @contextmanager
-    def showing(self, frame: Frame) -> Iterator[None]:
-        """The figure holds this frame's artists, and afterwards loses them."""
+    def showing(self, frame: Frame, played: float = 1) -> Iterator[None]:
+        """Meanwhile the figure holds this frame's artists. `played` is the share of the time before it."""
         earlier = {one for ax in self.figure.panels for one in ax.get_children()}
         frame.draw()
         self.status.set_text(notation.polished(frame.status))
+        self.progress.set_xdata(np.interp([0, played], [0, 1], self._rule))
         yield
         self.status.set_text("")
         for ax in self.figure.panels:
@@ -69,7 +78,7 @@ class Stage:
         for contents in map(_contents, self.figure.panels):
             changing = (place for place, artist in enumerate(contents) if artist not in self._still)
             found += contents[next(changing, len(contents)) :]
-        return [*found, self.status]
+        return [*found, self.progress, self.status]
 
     def pixels(self) -> NDArray[np.uint8]:
         """(height, width, RGBA) of the frame that is showing."""

@@ -72,8 +72,9 @@ class Movie:
     @contextmanager
     def staged(self) -> Iterator[tuple[Stage, Sequence[Frame]]]:
         """The scene, laid out and inside its theme."""
-        code = ResultCode.of(self.result)
-        with themed(theme_of(self.appearance)), glyphs.unreported(), code.reporting_mistakes():
+        # A width that was chosen for a page does not suit a screen.
+        code, appearance = ResultCode.of(self.result), self.appearance.model_copy(update={"width": None})
+        with themed(theme_of(appearance)), glyphs.unreported(), code.reporting_mistakes():
             scene = self._animation.draw(self.result, self.frames)
             if not (isinstance(scene, Scene) and all(isinstance(one, Frame) for one in list(scene.frames))):
                 raise InputError(
@@ -81,17 +82,18 @@ class Movie:
                 )
             _ticks(scene.frames)
             stated = not users_title(self.result) and scene.heading
-            yield Stage(scene, self.appearance, stated or notation.escape(self.title)), scene.frames
+            yield Stage(scene, appearance, stated or notation.escape(self.title)), scene.frames
 
     def encode(self, *formats: str) -> dict[str, bytes]:
         """The files' contents, by format. Each frame is drawn once for all of them."""
         if "mp4" in formats:
             require_pyav()
         with self.staged() as (stage, frames):
-            writers = {name: WRITERS[name](_ticks(frames)) for name in formats}
-            for frame in frames:
-                with stage.showing(frame):
-                    if frame is frames[0] or frame is frames[-1]:
+            ticks = _ticks(frames)
+            writers = {name: WRITERS[name](ticks) for name in formats}
+            for place, frame in enumerate(frames):
+                with stage.showing(frame, sum(ticks[:place]) / sum(ticks[:-1])):
+                    if place in (0, len(frames) - 1):
                         glyphs.require(stage.figure, self.result.name)
                     pixels = stage.pixels()
                 for writer in writers.values():

@@ -36,16 +36,16 @@ from rlcore.results import Result, row, rows
 from .analysis import Settings
 
 
-def _expected(result: Result, variant: str) -> pd.DataFrame:
+def expected_path(result: Result, variant: str) -> pd.DataFrame:
     table = rows(result.table, variant=variant)
     return table[table["sweep"] <= Settings.of(result).sweeps]
 
 
-def _fate(result: Result, variant: str) -> str:
+def fate_of(result: Result, variant: str) -> str:
     return fate(captions.settled(row(result["stability"], variant=variant)["spectral_radius"]) - 1)
 
 
-def _policies(result: Result) -> str:
+def policies_text(result: Result) -> str:
     solid = rows(result["transitions"], action="solid")["behaviour"].iloc[0]
     return (
         "Target policy: always the solid action.\n"
@@ -67,19 +67,19 @@ def draw(result: Result) -> Figure:
         task, ax = (figure.add_subplot(grid[index].subgridspec(1, 1)[0]) for index in range(2))
         task_drawing.draw_task(task, result["transitions"], key=False)
         task.set_title("States and their approximate values")
-        task.text(0.5, 0, _policies(result), transform=task.transAxes, ha="center", va="top")
+        task.text(0.5, 0, policies_text(result), transform=task.transAxes, ha="center", va="top")
     else:
         figure, (ax,) = new_figure()
-    path = _expected(result, "off_policy")
+    path = expected_path(result, "off_policy")
     draw_weights(ax, path, "end")
     show_all(ax, path[WEIGHTS])
-    ax.set_title(f"Off-policy TD {_fate(result, 'off_policy')}")
+    ax.set_title(f"Off-policy TD {fate_of(result, 'off_policy')}")
     return figure
 
 
 def caption(result: Result) -> Caption:
-    settings, path = Settings.of(result), _expected(result, "off_policy")
-    finding = f"Off-policy semi-gradient TD {_fate(result, 'off_policy')} on Baird’s counterexample"
+    settings, path = Settings.of(result), expected_path(result, "off_policy")
+    finding = f"Off-policy semi-gradient TD {fate_of(result, 'off_policy')} on Baird’s counterexample"
     return Caption(
         f"{finding}: in {count(settings.sweeps, 'sweep')}, the shared weight w₈ goes from "
         f"{number(path['w8'].iloc[0])} to {number(path['w8'].iloc[-1])}, although weights of 0 would be "
@@ -94,7 +94,7 @@ def draw_on_policy(result: Result) -> Figure:
     figure, (ax,) = new_figure()
     for variant, style in (("off_policy", styles.off_policy_td()), ("on_policy", styles.method("td"))):
         curve = rows(result.table, variant=variant).iloc[1:]
-        label = f"{variant.replace('_', '-')} TD {_fate(result, variant)}"
+        label = f"{variant.replace('_', '-')} TD {fate_of(result, variant)}"
         marks.line(ax, curve["sweep"], curve["value_error"], style, label, at=100)
     error_axis(ax, result.table["value_error"], result.table["value_error"].iloc[0], 1000)
     scales.log_axis(ax, "x")
@@ -103,7 +103,7 @@ def draw_on_policy(result: Result) -> Figure:
 
 
 def caption_on_policy(result: Result) -> Caption:
-    off, on = (_fate(result, variant) for variant in ("off_policy", "on_policy"))
+    off, on = (fate_of(result, variant) for variant in ("off_policy", "on_policy"))
     finding = (
         f"With the same features, semi-gradient TD {on} on-policy and {f'{off} ' * (off != on)}off-policy"
     )
@@ -121,7 +121,7 @@ def caption_on_policy(result: Result) -> Caption:
 
 def draw_sampled(result: Result) -> Figure:
     figure, (ax,) = new_figure()
-    path, sampled = _expected(result, "off_policy"), rows(result["sampled"], variant="off_policy")
+    path, sampled = expected_path(result, "off_policy"), rows(result["sampled"], variant="off_policy")
     sampled = sampled[sampled["step"].isin(np.linspace(0, Settings.of(result).sweeps, 11)[1:].round())]
     draw_weights(ax, path)
     for _, names, style in weight_groups():
@@ -142,8 +142,8 @@ def caption_sampled(result: Result) -> Caption:
     return Caption(
         "On average, sampled off-policy TD follows its expected updates on Baird’s counterexample: after "
         f"{count(settings.sweeps, 'update')}, w₈ has a mean of {number(off['mean'])}, against an expected "
-        f"{number(_expected(result, 'off_policy')['w8'].iloc[-1])}. Points are means of sampled runs with "
-        "95% confidence intervals, and w₁ stands for the upper states. Sampled on-policy updates, not "
+        f"{number(expected_path(result, 'off_policy')['w8'].iloc[-1])}. Points are means of sampled runs "
+        "with 95% confidence intervals, and w₁ stands for the upper states. Sampled on-policy updates, not "
         f"drawn, end with a mean RMS value error of {number(on['mean'])}. {rates(settings)}; "
         f"{count(settings.runs, 'run')}.",
         "Lines of the weights under expected updates, with points for the means of sampled runs.",

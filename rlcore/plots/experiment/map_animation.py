@@ -213,8 +213,8 @@ def _draw_curve(ax: Axes, rows: pd.DataFrame, unit: str, style: Style) -> None:
 def _name_curves(ax: Axes, learning: MapLearning, time: int, style_of: dict[Series, Style]) -> None:
     """Under their dots, once they are long enough and all stand apart."""
     (low, high), unit = ax.get_ylim(), learning.unit
-    recent = {one: one.rows["mean"][one.rows[unit].between(0.5 * time, time)] for one in learning.settings}
-    floors = {one: means.quantile(0.03) for one, means in recent.items()}
+    recent = {one: one.rows["mean"][one.rows[unit] > 0.4 * learning.times[-1]] for one in learning.settings}
+    floors = {one: means.min() for one, means in recent.items()}
     room = 0.11 * (high - low)
     bands = sorted((floors[one] - room, means.quantile(0.97)) for one, means in recent.items())
     apart = (
@@ -223,7 +223,7 @@ def _name_curves(ax: Axes, learning: MapLearning, time: int, style_of: dict[Seri
     )
     for one, floor in floors.items() if apart and time > 0.4 * learning.times[-1] else ():
         name, color = wording.label(one.setting, learning.keys, 40), styles.legible(style_of[one].color)
-        text = ax.text(time, floor - 0.35 * room, name, color=color, ha="right", va="top", size=theme().size)
+        text = ax.text(time, floor - 0.15 * room, name, color=color, ha="right", va="top", size=theme().size)
         text.set_visible(text.get_window_extent().x0 > ax.bbox.x0)
 
 

@@ -1,0 +1,154 @@
+"""Within an episode, TD(0) updates at every step, and Monte Carlo only at the end."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from rlcore.catalogue.shared.state_marker import label_places, mark_state
+from rlcore.experiment import evenly_spaced
+from rlcore.plots import (
+    Animation,
+    Caption,
+    Frame,
+    Scene,
+    blank_figure,
+    captions,
+    labels,
+    notation,
+    number,
+    scales,
+    styles,
+    task_drawing,
+    theme,
+)
+from rlcore.results import Result, rows
+from rlcore.tasks import Floats
+
+from .analysis import Settings
+from .figure import NAMES
+
+MOST_FRAMES = 40  # of an episode
+AIMS = {"td": "to the next estimate", "mc": "to the return"}
+
+
+def _draw_episode(ax: Axes, steps: pd.DataFrame, taken: int, color: str) -> None:
+    """After so many steps: the estimates of the states so far, and an arrow for each update."""
+    t, ended = theme(), taken == len(steps)
+    estimates = [*steps["estimate"], steps["target"].iloc[-1]][: taken + 1]
+    ax.plot(estimates, color=t.muted, linewidth=0.7 * t.scale)
+    ax.plot(estimates[: len(steps)], "o", color=t.ink, markersize=3.5 * t.scale, zorder=3)
+    if ended:
+        ax.plot(taken, estimates[-1], "s", color=t.ink, markerfacecolor=t.faint, ms=6 * t.scale, zorder=3)
+    updated = steps[steps["update_time"].lt(taken).fillna(False)]
+    if len(updated):
+        time, estimate, target = (updated[name].to_numpy(float) for name in ("time", "estimate", "target"))
+        source = updated["update_time"].to_numpy(float) + 1  # the time at which the target is known
+        ax.hlines(target, time, source, color=color, linewidth=0.7 * t.scale, linestyle=styles.SHORT)
+        size: dict[str, Any] = {
+            "width": 0.007,
+            "headwidth": 3.6,
+            "headlength": 4,
+            "headaxislength": 3.6,
+            "minlength": 0,
+        }
+        ax.quiver(
+            time,
+            estimate,
+            0 * time,
+            target - estimate,
+            color=color,
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            zorder=2.5,
+            **size,
+        )
+    words = captions.count(len(updated), "update") if len(updated) or ended or not taken else "waiting"
+    ax.text(
+        0.02,
+        0.99,
+        words,
+        transform=ax.transAxes,
+        va="top",
+        color=styles.legible(color),
+        size=t.size,
+        weight="bold",
+    )
+
+
+def draw(result: Result, frames: Result) -> Scene:
+    t, settings, table = theme(), Settings.of(result), frames.table
+    figure = blank_figure(3.3)
+    grid = figure.add_gridspec(2, 1, height_ratios=(0.62, 2.6))
+    walk = figure.add_subplot(grid[0])
+    task_drawing.draw_task(walk, result["transitions"], key=False)
+    panels = dict(
+        zip(NAMES, np.ravel(grid[1].subgridspec(1, 2).subplots(sharey=True, squeeze=False)), strict=True)
+    )
+    shown = table[["estimate", "target"]].to_numpy()
+    low, high = shown.min(initial=0), shown.max(initial=1)
+    for method, ax in panels.items():
+        alpha = notation.setting("alpha", rows(table, method=method)["alpha"].iloc[0])
+        color = styles.legible(styles.method(method).color)
+        ax.set_title(f"{NAMES[method]}, {alpha}: {AIMS[method]}", color=color)
+        ax.set(xlim=(-0.7, table["time"].max() + 1.7), xlabel="Step of the episode")
+        ax.set_ylim(low - 0.06 * (high - low), high + 0.17 * (high - low))
+        scales.integer_axis(ax)
+    panels["td"].set_ylabel("Estimated value of the state")
+    arrow = Line2D([], [], color=t.ink, marker=r"$\uparrow$", linestyle="none", ms=9 * t.scale)
+    labels.key(
+        figure, arrow, r"an update, which moves the estimate a share $\alpha$ of the way along the arrow"
+    )
+
+    @cache
+    def places() -> Floats:
+        """Of each state. The terminal ones continue the row."""
+        named = label_places(walk, [str(state + 1) for state in range(settings.states)])
+        return np.pad(named, ((1, 1), (0, 0)), "reflect", reflect_type="odd")
+
+    def draw_frame(episode: pd.DataFrame, taken: int) -> None:
+        for method, ax in panels.items():
+            _draw_episode(ax, rows(episode, method=method), taken, styles.method(method).color)
+        steps = rows(episode, method="td")
+        visited = [*steps["state"], steps["next_state"].iloc[-1]]
+        mark_state(walk, places()[visited[taken]], 22, t.hue("gold"))
+
+    found = []
+    for number_of_episode, episode in table.groupby("episode"):
+        steps = rows(episode, method="td")
+        for taken in evenly_spaced(len(steps), MOST_FRAMES):
+            status = f"The first run of seed {settings.seed}, episode {number_of_episode}, step {taken}"
+            seconds = float(np.clip(6 / len(steps), 0.2, 0.7)) if taken else 0.8
+            if taken == len(steps):
+                status, seconds = f"{status}: it ends, with a return of {number(steps['reward'].sum())}", 2.5
+            found.append(Frame(partial(draw_frame, episode, taken), status, seconds))
+    return Scene(figure, found, "TD learns at every step; Monte Carlo must wait for the end of the episode")
+
+
+def caption(result: Result, frames: Result) -> Caption:
+    settings, table = Settings.of(result), frames.table
+    last = table.groupby(["method", "episode"])["time"].transform("max")
+    early = (table["update_time"] < last).groupby(table["method"]).sum()
+    alphas = table.groupby("method")["alpha"].first()
+    episodes = table["episode"].unique()
+    finding = (
+        f"In the {captions.count(len(table) // 2, 'step')} of episode{'s' * (len(episodes) > 1)} "
+        f"{captions.listing(episodes)}, TD(0) makes {captions.count(early['td'], 'update')} before an "
+        f"episode’s end, and Monte Carlo {number(early['mc'])}"
+    )
+    return Caption(
+        f"{finding}. Dots are the estimated values of the states that an episode visits. An arrow leads to "
+        "the update’s target: for TD the reward plus the next state’s estimate, and for Monte Carlo the "
+        f"return. Both learn from the first run of seed {settings.seed}, on a random walk of "
+        f"{captions.count(settings.states, 'state')} with γ = 1; {captions.setting('alpha', alphas['td'])} "
+        f"for TD, and {captions.value(alphas['mc'])} for every-visit Monte Carlo.",
+        "A marker moves along a random walk, above two charts of estimates against the step. In TD’s, an "
+        f"arrow appears after each step; in Monte Carlo’s, all appear at the end. {finding}.",
+    )
+
+
+ANIMATION = Animation(draw, caption, "TD and Monte Carlo within an episode")
