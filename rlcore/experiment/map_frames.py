@@ -46,6 +46,8 @@ def check(settings: ResultSettings) -> None:
             f"the map has {rows} × {columns} cells, and an animation's limit is {MOST_CELLS:,}, with "
             f"{LONGEST_SIDE} a side. Use a smaller map, or draw its final values with figure: policy."
         )
+    if settings.budget < 2:
+        raise InputError(f"one {settings.axis} makes only one frame. Raise {settings.axis}s.")
     for condition in conditions:
         if condition.method.estimates == "action preferences":
             raise InputError(

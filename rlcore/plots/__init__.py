@@ -34,6 +34,7 @@ placed, and curves that leave a panel or diverge are marked. So `draw` calls no 
 | `grids` | `draw_map`, `draw_values`, `draw_arrows`, `draw_path`, `colour_bar` |
 | `task_drawing` | `draw_task` and `task_inset`, from the part `transitions` |
 | `EXPERIMENT_FIGURE`, `draw_with_task` | the general figure of a plain experiment |
+| `Animation`, `Scene`, `Frame` | what `animation.py` declares; `map_scene` draws learning on a map |
 | `notation` | text on figures: `symbol`, `setting`, `escape` |
 | `captions` | plain text: `number`, `percent`, `count`, `listing`, `setting`, `method_name` |
 | `theme()` | `ink`, `muted`, `faint`, `background`, `size`, `small`, `scale` |

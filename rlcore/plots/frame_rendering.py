@@ -9,15 +9,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.lines import Line2D
-from matplotlib.transforms import offset_copy
+from matplotlib.text import Text
 from numpy.typing import NDArray
 
-from rlcore.plots import margins, notation
+from rlcore.plots import notation
 from rlcore.plots.animation import Frame, Scene
 from rlcore.plots.appearance import Appearance
 from rlcore.plots.rendering import compose
 
 WIDTH = 1920  # pixels
+SPARE_LINE = "\n\N{NO-BREAK SPACE}"  # under the heading, it keeps room for the status
 BLOCK = 4  # a GIF has half the size, and H.264 needs even sides
 
 
@@ -35,21 +36,16 @@ class Stage:
 
     def __init__(self, scene: Scene, appearance: Appearance, title: str) -> None:
         self.figure = figure = scene.figure
-        figure.heading = f"{title}\n\N{NO-BREAK SPACE}"  # the second line keeps room for the status
+        figure.heading = title + SPARE_LINE
         compose(lambda: figure, appearance)
-        t, heading = figure.theme, figure.texts[-1]
-        baseline = offset_copy(heading.get_transform(), figure, y=0.42 * t.size, units="points")
-        self.status = figure.text(*heading.get_position(), "", transform=baseline, size=t.size, va="baseline")
-        self.status.set_text(max((frame.status for frame in scene.frames), key=len))
-        room = (figure.bbox.width - 2 * margins.PAD) / max(self.status.get_window_extent().width, 1)
-        self.status.set(size=t.size * min(room, 1), text="")
+        heading = figure.texts[-1]
+        left, bottom, _, top = heading.get_window_extent().extents / figure.dpi  # in inches
+        heading.set(text=heading.get_text().removesuffix(SPARE_LINE), y=top, va="top")
+        self._span = left, figure.get_figwidth() - left
+        self.status = self._status_line(bottom, max((frame.status for frame in scene.frames), key=len))
         # A GIF has no controls to show how far it has played.
-        x, y = heading.get_position()
-        self._rule = x, figure.get_figwidth() - x
-        rule: dict[str, Any] = {"transform": heading.get_transform(), "lw": t.scale, "solid_capstyle": "butt"}
-        self.progress = Line2D(self._rule, (y - 0.01,) * 2, color=t.muted, **rule)
-        figure.add_artist(Line2D(self._rule, (y - 0.01,) * 2, color=t.faint, **rule))
-        figure.add_artist(self.progress)
+        self._rule(bottom, figure.theme.faint)
+        self.progress = self._rule(bottom, figure.theme.muted)
         figure.update_layout = None
         for ax in figure.panels:
             ax.autoscale_view()
@@ -59,13 +55,30 @@ class Stage:
         self._still = {one for ax in figure.panels for one in ax.get_children() if not one.get_animated()}
         self._backgrounds: dict[frozenset[Artist], Any] = {}
 
+    def _status_line(self, bottom: float, longest: str) -> Text:
+        """In a size at which the longest fits."""
+        figure, size = self.figure, self.figure.theme.size
+        place = self._span[0], bottom + 0.42 * size / 72
+        status = figure.text(*place, longest, transform=figure.dpi_scale_trans, size=size, va="baseline")
+        room = np.ptp(self._span) * figure.dpi / max(status.get_window_extent().width, 1)
+        status.set(size=size * min(room, 1), text="")
+        return status
+
+    def _rule(self, bottom: float, color: str) -> Line2D:
+        line = Line2D(
+            self._span, [bottom - 0.01] * 2, self.figure.theme.scale, color=color, solid_capstyle="butt"
+        )
+        line.set_transform(self.figure.dpi_scale_trans)
+        self.figure.add_artist(line)
+        return line
+
     @contextmanager
     def showing(self, frame: Frame, played: float = 1) -> Iterator[None]:
         """Meanwhile the figure holds this frame's artists. `played` is the share of the time before it."""
         earlier = {one for ax in self.figure.panels for one in ax.get_children()}
         frame.draw()
         self.status.set_text(notation.polished(frame.status))
-        self.progress.set_xdata(np.interp([0, played], [0, 1], self._rule))
+        self.progress.set_xdata(np.interp([0, played], [0, 1], self._span))
         yield
         self.status.set_text("")
         for ax in self.figure.panels:

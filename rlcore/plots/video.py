@@ -96,15 +96,15 @@ class Mp4Writer:
         limit = {"bufsize": str(int(0.15 * bits)), "maxrate": str(int(0.8 * bits * RATE / sum(ticks)))}
         options = {"preset": "veryfast", "crf": "22", "bf": "0", "threads": "1", **limit}
         self.stream = self.container.add_stream("libx264", RATE, options)
-        self.stream.pix_fmt = "yuv420p"
-        codec = self.stream.codec_context
+        self.codec = codec = self.stream.codec_context
+        codec.pix_fmt = "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = 1  # BT.709, limited
 
     def add(self, pixels: Pixels) -> None:
         import av
 
         if not self.time:
-            self.stream.height, self.stream.width = pixels.shape[:2]
+            self.codec.height, self.codec.width = pixels.shape[:2]
         frame = av.VideoFrame.from_ndarray(pixels, "rgba").reformat(format="yuv420p", dst_colorspace="ITU709")
         for _ in range(next(self.ticks)):
             frame.pts, self.time = self.time, self.time + 1

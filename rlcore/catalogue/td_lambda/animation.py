@@ -89,7 +89,7 @@ class _Panels:
         labels.key(self.figure, truth, "true values")
 
     def draw(self, step: pd.DataFrame, reached: pd.Series | None = None, front: int | None = None) -> None:
-        """One step's rows. With `reached`, only those states have had its update, the last of them `front`."""
+        """One step's rows. With `reached`, only those states have had its update, last `front`."""
         t, first = theme(), step.iloc[0]
         done = pd.Series(True, step.index) if reached is None else reached
         hue = np.where(done & (reached is not None), self.error_color, self.color)

@@ -1,5 +1,6 @@
 """The animation of learning on a map: each setting's values and greedy actions, and the learning curves."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -17,7 +18,7 @@ from rlcore.plots.captions import Caption
 from rlcore.plots.experiment import maps, ranges, wording
 from rlcore.plots.experiment.facets import Facet
 from rlcore.plots.experiment.line_styles import styles_of
-from rlcore.plots.experiment.series import LEARNER, PlottedExperiment, Series, values_of
+from rlcore.plots.experiment.series import LEARNER, PlottedExperiment, Series, distinct, values_of
 from rlcore.plots.figures import PanelFigure, blank_figure, omission
 from rlcore.plots.styles import Style
 from rlcore.plots.themes import theme
@@ -26,7 +27,7 @@ from rlcore.results.result import Result
 MAPS_SHARE = 0.64  # of the width
 TITLE_HEIGHT = 0.3  # inches
 SHADES = 48  # of the values. A cell whose shade stays costs a GIF nothing
-MOST_ARROWS = 900  # cells of one map
+MOST_ARROWS = 44  # in a line across all maps; more are too small to read
 LARGEST_ARROW = 1.7  # times the area of a figure's
 RIBBON = 0.44  # the width of a path, in cells
 SECONDS = 12
@@ -70,6 +71,11 @@ class MapLearning:
     @property
     def actions(self) -> list[str]:
         return [action for action in grids.MOVES if f"greedy_{action}" in self.frames["cells"]]
+
+    @property
+    def has_arrows(self) -> bool:
+        side = self.frames["grid"][["row", "column"]].max(axis=None) + 1
+        return bool(self.actions and side * np.ceil(np.sqrt(len(self.settings))) <= MOST_ARROWS)
 
     @property
     def sample(self) -> str:
@@ -148,9 +154,6 @@ class _Map:
         self.shaded = shaded
         name = wording.label(setting.setting, learning.keys, 40)
         self.title = ax.set_title(name, color=styles.legible(style.color), weight="bold")
-        self.has_arrows = bool(learning.actions) and len(grid) <= MOST_ARROWS
-        if learning.actions and not self.has_arrows:
-            omission(ax, "too many cells to show actions")
 
     def draw(self, time: int) -> None:
         ax, cells = self.ax, self.learning.cells[self.setting][time]
@@ -162,7 +165,7 @@ class _Map:
             self._draw_path(path, 72 * ax.bbox.width / ax.figure.dpi / field.shape[1])
             steps = captions.count(len(path) - 1, "step")
             self._beside_title(f"greedy path: {steps}", steps)
-        if self.has_arrows:
+        if self.learning.has_arrows:
             taken = cells.set_index(["row", "column"]).index.isin(
                 list(zip(path["row"], path["column"], strict=True))
             )
@@ -232,15 +235,18 @@ def map_scene(result: Result, frames: Result) -> Scene:
     t, learning = theme(), MapLearning(frames)
     settings, unit, times = learning.settings, learning.unit, learning.times
     figure, axes, curves, bar = _panels(len(settings), *grids.cells_of(frames["grid"]).shape)
-    style_of, scale = styles_of([Facet({}, settings, learning.keys)]), _colour_scale(learning)
+    varying = [key for key in learning.keys if len(distinct((one.setting for one in settings), key)) > 1]
+    style_of, scale = styles_of([Facet({}, settings, varying)]), _colour_scale(learning)
     panels = [_Map(ax, learning, one, style_of[one], scale) for ax, one in zip(axes, settings, strict=True)]
     figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label="State value").outline.set_visible(
         False
     )
     _prepare_curves(curves, learning)
-    if panels[0].has_arrows:
+    if learning.has_arrows:
         arrow = Line2D([], [], color=t.ink, marker=r"$\rightarrow$", linestyle="none", ms=9 * t.scale)
         labels.key(figure, arrow, "greedy action" + ", larger where more runs agree" * (learning.runs > 1))
+    elif learning.actions:
+        omission(figure, "too many cells to show actions")
     if (total := frames["selection"]["settings"].iloc[0]) > len(settings):
         omission(figure, f"{len(settings)} of {total:,} settings")
 
@@ -254,53 +260,60 @@ def map_scene(result: Result, frames: Result) -> Scene:
         return f"{learning.sample[0].upper()}{learning.sample[1:]}, after {unit} {time:,} of {times[-1]:,}"
 
     seconds = min(SECONDS / len(times), 0.6)
-    return Scene(figure, [Frame(partial(draw, time), status(time), seconds) for time in times])
+    task = wording.task(learning.experiment)
+    shown = [Frame(partial(draw, time), status(time), seconds) for time in times]
+    return Scene(figure, shown, task and notation.escape(f"Learning on {task}"))
 
 
-def _path(steps: int | None) -> str:
-    return f"a greedy path of {captions.count(steps, 'step')}" if steps else "no greedy path to the end"
+def _joined(phrases: list[str]) -> str:
+    """A swept setting's name has a comma of its own."""
+    return "; ".join(phrases) if any(", " in phrase for phrase in phrases) else captions.listing(phrases)
+
+
+def _finding(learning: MapLearning) -> str:
+    experiment, unit, last = learning.experiment, learning.unit, learning.times[-1]
+    paths = [
+        f"{captions.count(steps, 'step')} for {learning.name(one)}"
+        for one in learning.settings
+        if (steps := learning.steps(one, last))
+    ]
+    scores = [
+        f"{wording.amount(experiment, learning.late_score(one))} for {learning.name(one)}"
+        for one in learning.settings
+    ]
+    span = "At the end" if experiment.measure.cumulative else f"Over the last fifth of the {unit}s"
+    lengths = f"After {captions.count(last, unit)}, the greedy path has {_joined(paths)}. " * bool(paths)
+    return f"{lengths}{span}, the {wording.measure_in_a_sentence(experiment)} is {_joined(scores)}."
+
+
+def _what_is_drawn(learning: MapLearning) -> Iterator[str]:
+    frames, several = learning.frames, learning.runs > 1
+    yield (
+        f"Shades are state values, and curves the {wording.measure_in_a_sentence(learning.experiment)}; both "
+        f"show {learning.sample}{', the curves with 95% confidence bands' * several}."
+    )
+    if several and learning.runs < (runs := frames["selection"]["runs"].iloc[0]):
+        yield f"The runs are the first of the result’s {runs:,}."
+    action = "most common greedy action" if several else "greedy action"
+    if learning.has_arrows:
+        yield f"An arrow is a cell’s {action}{', larger where more runs agree' * several}."
+    if len(frames["paths"]):
+        random = frames["grid"].filter(["slip", "random_move"]).ne(0).any(axis=None)
+        likeliest = " and its likeliest outcome" * bool(random)
+        yield f"A path follows each {action}{likeliest}, and is drawn if it ends the episode."
+    yield f"Early {learning.unit}s pass more slowly than later ones."
 
 
 def map_caption(result: Result, frames: Result) -> Caption:
     learning = MapLearning(frames)
-    experiment, unit, last = learning.experiment, learning.unit, learning.times[-1]
-    controls = [
-        one
-        for one in learning.settings
-        if learning.cells[one][last].filter(like="greedy_").notna().any(axis=None)
-    ]
-    paths = captions.listing(
-        f"{learning.name(one)} has {_path(learning.steps(one, last))}" for one in controls
-    )
-    scores = captions.listing(
-        f"{wording.amount(experiment, learning.late_score(one))} for {learning.name(one)}"
-        for one in learning.settings
-    )
-    span = "At the end" if experiment.measure.cumulative else f"Over the last fifth of the {unit}s"
-    finding = f"After {captions.count(last, unit)}, {paths}. " * bool(controls)
-    finding += f"{span}, the {wording.measure_in_a_sentence(experiment)} is {scores}."
-    drawn = [
-        f"Shades are state values, and curves the {wording.measure_in_a_sentence(experiment)}; both show "
-        f"{learning.sample}{', the curves with 95% confidence bands' * (learning.runs > 1)}."
-    ]
-    if controls and learning.runs > 1:
-        drawn.append(
-            "An arrow is the most common greedy action, larger where more runs agree; the path follows them."
-        )
-    elif controls:
-        drawn.append("Arrows are the greedy actions, and the path follows them.")
-    if controls and frames["grid"].filter(["slip", "random_move"]).ne(0).any(axis=None):
-        drawn.append("It takes each move’s likeliest outcome.")
-    if 1 < learning.runs < (runs := frames["selection"]["runs"].iloc[0]):
-        drawn.append(f"The runs are the first of the result’s {runs:,}.")
-    drawn.append(f"Early {unit}s pass more slowly than later ones.")
+    experiment, finding = learning.experiment, _finding(learning)
     given = ", ".join(captions.setting(key, value) for key, value in experiment.shared.items())
     rest = [*maps.sentences(experiment), *wording.diverged_and_truncated(experiment), given and f"{given}."]
-    names = captions.listing(map(learning.name, learning.settings))
     return Caption(
-        " ".join(filter(None, [finding, *drawn, *rest])),
-        f"An animated map for {names}, on which values{' and arrows' * bool(controls)} form while a learning "
-        f"curve grows beside it. {finding}",
+        " ".join(filter(None, [finding, *_what_is_drawn(learning), *rest])),
+        f"{captions.count(len(learning.settings), 'map')} on which "
+        f"shades{' and arrows' * learning.has_arrows} form, while learning curves grow at the side. "
+        f"{finding}",
     )
 
 
