@@ -1,12 +1,13 @@
 """./run python -m benchmarks [SECTION ...]
 
 Needs Linux, git, a C compiler, an otherwise idle machine and, for the peers, `./run pip install rlax`.
+The section `explorer` needs Chromium.
 """
 
 import argparse
 from importlib import import_module
 
-SECTIONS = ["control", "learners", "parts", "measures", "tasks", "returns", "figures", "workflow"]
+SECTIONS = ["control", "learners", "parts", "measures", "tasks", "returns", "figures", "workflow", "explorer"]
 
 parser = argparse.ArgumentParser(usage=__doc__)
 parser.add_argument("sections", nargs="*", default=SECTIONS)

@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from rlcore.errors import InputError
@@ -45,6 +46,16 @@ def _run(arguments: argparse.Namespace) -> None:
 
     options = ("preset", "seed", "cores", "theme", "debug")
     print(build(arguments.file, arguments.out, **{key: getattr(arguments, key) for key in options}))
+
+
+def _explore(arguments: argparse.Namespace) -> None:
+    if not all(map(find_spec, ("starlette", "uvicorn"))):
+        raise InputError(
+            "The explorer needs Starlette and uvicorn. Install them with: pip install starlette uvicorn"
+        )
+    from rlcore.explore.command import explore
+
+    explore(arguments.file, arguments.port, arguments.browser)
 
 
 def _solve(arguments: argparse.Namespace) -> None:
@@ -97,6 +108,12 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--theme", help="paper, slides or dark")
     run.add_argument("--cores", type=int, help="default: all")
     run.add_argument("--debug", action="store_true", help="run your own rule as plain Python, for a debugger")
+
+    explore = commands.add_parser("explore", help="move an experiment's settings in the browser")
+    explore.set_defaults(command=_explore)
+    explore.add_argument("file", nargs="?", help="an experiment file, or the name of a result, to open first")
+    explore.add_argument("--port", type=int, help="default: 8765, or else any that is free")
+    explore.add_argument("--no-browser", dest="browser", action="store_false", help="only print the address")
 
     solve = commands.add_parser("solve", help="print a task's exact values")
     solve.set_defaults(command=_solve)

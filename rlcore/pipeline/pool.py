@@ -33,6 +33,11 @@ FOR_PICTURES = [
     "matplotlib.backends.backend_svg",
     "fontTools.subset",
 ]
+WORKER_VARIABLES = {
+    # One thread for linear algebra: its sums then do not depend on the number of cores.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "MPLBACKEND": "agg",  # a worker has no screen or notebook
+}
 
 
 class JobError(Exception):
@@ -41,13 +46,11 @@ class JobError(Exception):
 
 class Worker:
     def __init__(self) -> None:
-        # One thread for linear algebra: its sums then do not depend on the number of cores.
-        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         self.process = subprocess.Popen(
             [sys.executable, "-P", str(PACKAGE / "pipeline" / "worker.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | threads | {"MPLBACKEND": "agg"},  # a worker has no screen or notebook
+            env=os.environ | WORKER_VARIABLES,
             text=True,
             start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends its workers
         )

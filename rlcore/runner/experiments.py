@@ -131,7 +131,7 @@ def _paths(value: Any) -> Iterator[Path]:
             yield from _paths(item)
 
 
-def _with_shared_keys(data: dict[str, Any]) -> dict[str, Any]:
+def with_shared_keys(data: dict[str, Any]) -> dict[str, Any]:
     """In a file with several experiments, each takes the keys above them that it does not give itself."""
     experiments = data.get(SEVERAL)
     if not (
@@ -156,7 +156,7 @@ def _check_other_presets(model: type[ResultSettings], data: dict[str, Any], used
     for name, keys in (others | dict(presets)).items():
         merged = with_preset(data, name)
         if merged.pop("study", SEVERAL) == SEVERAL and SEVERAL in merged:
-            merged, keys = _with_shared_keys(merged), [SEVERAL]
+            merged, keys = with_shared_keys(merged), [SEVERAL]
         if name != used and (problem := complaint(model, merged, folder, keys)):
             raise InputError(f"presets.{name}.{problem}" if name in presets else problem)
 
@@ -167,25 +167,38 @@ def _attributes_named(used: Dependencies) -> set[str]:
     return {name.decode() for text in texts for name in re.findall(rb"[.\"'](\w+)", text)}
 
 
+def study_of(data: Mapping[str, Any]) -> Any:
+    return data.get("study", SEVERAL if SEVERAL in data else DEFAULT_STUDY)
+
+
+def analysis_of(code: ResultCode) -> Analysis[Any]:
+    if not isinstance(analysis := getattr(code.load("analysis"), "ANALYSIS", None), Analysis):
+        raise InputError(f"{code.own_file('analysis')}: write ANALYSIS = Analysis(Settings, compute).")
+    return analysis
+
+
 def prepare(
-    spec: str | Path | Mapping[str, Any], preset: str = "default", seed: int | None = None
+    spec: str | Path | Mapping[str, Any],
+    preset: str = "default",
+    seed: int | None = None,
+    content: dict[str, Any] | None = None,
 ) -> ValidatedExperiment:
+    """With `content`, a file is taken to hold those settings, and is not read."""
     if isinstance(spec, Mapping):
         name, source, folder, data = "experiment", "experiment", Path(), dict(spec)
     else:
         path = Path(spec)
-        name, source, folder, data = path.stem, str(path), path.parent, read_yaml(path)
+        name, source, folder = path.stem, str(path), path.parent
+        data = read_yaml(path) if content is None else content
     with naming(source):
         whole, data = data, with_preset(data, preset) | ({} if seed is None else {"seed": seed})
-        study = data.pop("study", SEVERAL if SEVERAL in data else DEFAULT_STUDY)
+        study = study_of(data)
+        data.pop("study", None)
         beside = None if isinstance(spec, Mapping) else folder
         code = ResultCode.find(name, study, beside)
-        data = _with_shared_keys(data) if study == SEVERAL else data
+        data = with_shared_keys(data) if study == SEVERAL else data
         with recording() as used, own_environments(data, folder), code.reporting_mistakes():
-            if not isinstance(analysis := getattr(code.load("analysis"), "ANALYSIS", None), Analysis):
-                raise InputError(
-                    f"{code.own_file('analysis')}: write ANALYSIS = Analysis(Settings, compute)."
-                )
+            analysis = analysis_of(code)
             settings = validate(analysis.settings, data, source, folder)
             for file in _paths(settings.model_dump(warnings=False)):
                 used.add_path(file)

@@ -1,0 +1,1 @@
+"""`rlcore explore`: a local page on which a result follows its settings."""
