@@ -39,7 +39,7 @@ class Stage:
         figure.heading = title + SPARE_LINE
         compose(lambda: figure, appearance)
         heading = figure.texts[-1]
-        left, bottom, _, top = heading.get_window_extent().extents / figure.dpi  # in inches
+        left, bottom, _, top = np.divide(heading.get_window_extent().extents, figure.dpi)  # in inches
         heading.set(text=heading.get_text().removesuffix(SPARE_LINE), y=top, va="top")
         self._span = left, figure.get_figwidth() - left
         self.status = self._status_line(bottom, max((frame.status for frame in scene.frames), key=len))
@@ -65,9 +65,8 @@ class Stage:
         return status
 
     def _rule(self, bottom: float, color: str) -> Line2D:
-        line = Line2D(
-            self._span, [bottom - 0.01] * 2, self.figure.theme.scale, color=color, solid_capstyle="butt"
-        )
+        width = self.figure.theme.scale
+        line = Line2D(self._span, [bottom - 0.01] * 2, linewidth=width, color=color, solid_capstyle="butt")
         line.set_transform(self.figure.dpi_scale_trans)
         self.figure.add_artist(line)
         return line
