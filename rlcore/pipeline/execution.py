@@ -24,7 +24,7 @@ from rlcore.pipeline.pool import JobError
 from rlcore.pipeline.progress import Progress
 from rlcore.pipeline.restating import restate
 from rlcore.pipeline.staleness import Job
-from rlcore.publish.metadata import read_claims
+from rlcore.publish.metadata import Checked, read_claims
 from rlcore.results import ownership
 from rlcore.results.files import DRAFTS, FRAMES, METADATA, RECORD, WORK, table_path
 
@@ -98,9 +98,15 @@ class Executor:
                         ownership.remove(path)
         self._summarise()
 
+    def _claims(self) -> list[Checked]:
+        """Of all the target's results, since one that was not checked again may have a failed claim too."""
+        jobs = (self.plan.jobs[rule, name] for rule, name in self.plan.scheduled if rule == "claims")
+        return [
+            claim for job in jobs if job.is_current() for claim in read_claims(job.outputs[0].read_bytes())
+        ]
+
     def _summarise(self) -> None:
-        checked = [job.outputs[0] for job in self.finished if job.rule == "claims"]
-        claims = [claim for path in checked if path.is_file() for claim in read_claims(path.read_bytes())]
+        claims = self._claims() if any(job.rule == "claims" for job in self.finished) else []
         failed = [claim for claim in claims if claim.passed is False]
         lines = [f"Claim failed: {claim}" for claim in failed[:MOST_FAILED_CLAIMS]]
         if claims:

@@ -57,7 +57,9 @@ class SitePlan:
     @cached_property
     def _code_key(self) -> str:
         if not all(map(find_spec, MODULES)):
-            raise InputError('The site needs Sphinx and its extensions. Run: pip install "rlcore[site]"')
+            raise InputError(
+                f"The site needs Sphinx and its extensions. Run: pip install av {' '.join(MODULES)}"
+            )
         assets = (
             path
             for folder in ("static", "templates")

@@ -141,6 +141,8 @@ def test_a_built_in_result_copied_out_is_watched_file_by_file(tmp_path):
     )
     assert "Claim failed: mine.wrong" in folder.run()
     assert folder.ran() == {"mine.claims"}
+    folder.add_squares("other")
+    assert "Claim failed: mine.wrong" in folder.run() and "mine.claims" not in folder.ran()
     assert "claim failed: mine.wrong" in folder.run("verify", fails=True)
     append("analysis.py", "# changed\n")
     assert folder.jobs() == all_jobs("mine")

@@ -53,15 +53,12 @@ def _draw_values(ax: Axes, now: pd.Series) -> None:
 
 
 def _status(now: pd.Series, settings: Settings) -> str:
-    where = f"The first run of seed {settings.seed}, step {now['step']:,}"
+    where = f"Step {now['step']:,}"
     if not 0 < now["step"] <= SINGLE_STEPS:
-        return f"{where} of {settings.sweeps:,}"
-    effect = (
-        f"its ratio is {number(now['ratio'])}, and the weights change"
-        if now["ratio"]
-        else "its ratio is 0, so no update"
-    )
-    return f"{where}: the {now['action']} action in state {now['state']}; {effect}"
+        return f"{where} of {settings.sweeps:,}, in one run with {rates(settings)}"
+    move = f"the {now['action']} action in state {now['state']}"
+    effect = "the weights change" if now["ratio"] else "nothing changes"
+    return f"{where}: {move} has an importance-sampling ratio of {number(now['ratio'])}, so {effect}"
 
 
 def draw(result: Result, frames: Result) -> Scene:
@@ -78,12 +75,12 @@ def draw(result: Result, frames: Result) -> Scene:
     for label, names, style in weight_groups():
         weights.plot(expected["sweep"], marks.drawable(expected[names[0]]), **styles.exact(style).line)
         labels.key(figure, Line2D([], [], color=style.color), label)
-    labels.key(figure, styles.exact(), "expected updates")
+    labels.key(figure, styles.exact(), "with expected updates instead")
     show_all(weights, pd.concat([table[WEIGHTS], expected[WEIGHTS]]))
     weights.set(xlim=(0, settings.sweeps), xlabel="Step", title="Weights")
     show_all(values, table[VALUES] * 1.2)
     values.set(xlim=(0.4, len(VALUES) + 0.6), xticks=range(1, len(VALUES) + 1), xlabel="State")
-    values.set_title("Approximate values; the true ones are all 0")
+    values.set_title("Estimated values; all rewards and true values are 0")
 
     @cache
     def places() -> Floats:

@@ -1,9 +1,11 @@
 """The window of off-policy n-step Sarsa slides along an episode, with the product of its ratios."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
@@ -16,6 +18,7 @@ from rlcore.plots import (
     Scene,
     blank_figure,
     captions,
+    labels,
     marks,
     notation,
     number,
@@ -31,11 +34,21 @@ SLIDE = (0.75, 0.5, 0.25)  # steps still to go, in the frames between two window
 LONGEST_NAME = 5
 
 
+def _shortened(name: str, letters: int) -> str:
+    return name if len(name) <= letters else f"{name[: letters - 1]}…"
+
+
+def _ring() -> dict[str, Any]:
+    t = theme()
+    size = {"ms": 10 * t.scale, "mew": 1.6 * t.scale}
+    return {"marker": "o", "linestyle": "none", "color": t.hue("orange"), "mfc": "none", **size}
+
+
 def _draw_steps(ax: Axes, steps: pd.DataFrame, color: str) -> None:
     t = theme()
     draw_trajectory(ax, 0, len(steps), [color if ratio else t.muted for ratio in steps["ratio"]])
     for time, action, ratio in steps[["time", "action", "ratio"]].to_numpy():
-        name = action if len(action) <= LONGEST_NAME else f"{action[: LONGEST_NAME - 1]}…"
+        name = _shortened(action, LONGEST_NAME)
         ink = styles.legible(color) if ratio else t.muted
         write(ax, time + ACTION_OFFSET, 0, notation.escape(name), 9, size=t.small, color=ink)
         write(ax, time + ACTION_OFFSET, 0, number(ratio, 2), -17, color=ink)
@@ -49,9 +62,7 @@ def _draw_window(ax: Axes, steps: pd.DataFrame, n: int, time: int, behind: float
     t, start, ratios = theme(), time - behind, steps["ratio"][time + 1 : time + n + 1]
     shade = styles.mix(t.background, color, 0.16)
     ax.add_patch(Rectangle((start + 1, -0.85), len(ratios), 1.65, fc=shade, ec=color, zorder=1))
-    ax.plot(
-        start + ACTION_OFFSET, 0, "o", color=t.hue("orange"), mfc="none", ms=10 * t.scale, mew=1.6 * t.scale
-    )
+    ax.plot(start + ACTION_OFFSET, 0, **_ring())
     write(ax, start + ACTION_OFFSET, 0.9, "updated", 0, color=t.hue("orange"), size=t.small)
     factors = " × ".join(number(ratio, 2) for ratio in ratios)
     product = f"{factors} = " * (len(ratios) > 1) + number(steps["window_ratio"][time])
@@ -87,9 +98,10 @@ def _policies(table: pd.DataFrame) -> str:
     )
 
 
-def _outcome(window: pd.Series) -> str:
-    if not window["window_ratio"]:
-        return "the target policy never takes one of these actions, so the weight is 0"
+def _outcome(window: pd.Series, covered: pd.DataFrame) -> str:
+    if len(never := covered["action"][covered["ratio"] == 0]):
+        action = notation.escape(_shortened(never.iloc[0], 4 * LONGEST_NAME))
+        return f"the target policy would not take “{action}”, so the weight is 0"
     change = f", and Q changes by {number(window['change'], 2)}" * pd.notna(window["change"])
     return f"the error counts {number(window['window_ratio'])} times{change}"
 
@@ -98,8 +110,8 @@ def _summary(table: pd.DataFrame) -> str:
     if (ratios := table["window_ratio"].dropna()).empty:
         return "The episode is truncated before any window is complete"
     return (
-        f"Of the episode’s {captions.count(len(ratios), 'window')}, "
-        f"{captions.percent((ratios == 0).mean(), 2)} have a ratio of 0; the largest is "
+        f"Of the whole episode’s {captions.count(len(ratios), 'window')}, "
+        f"{captions.percent((ratios == 0).mean(), 2)} have a weight of 0; the largest is "
         f"{number(ratios.max())}, and the mean {number(ratios.mean(), 2)}"
     )
 
@@ -114,10 +126,11 @@ def draw(result: Result, frames: Result) -> Scene:
     above.set_title(_policies(table))
     marks.exact_level(below, 1)
     write(below, WINDOWS + n, 1, "expected: 1", 3, ha="right", size=theme().small)
-    below.set(
-        xlabel=f"Time of the updated action, in the first run of seed {settings.seed}",
-        ylabel=r"Weight $\rho$",
-    )
+    below.set(xlabel="Time of the updated action", ylabel=r"Weight $\rho$")
+    state: dict[str, Any] = {"color": theme().ink, "ms": 8 * theme().scale, "mew": 0.7 * theme().scale}
+    labels.key(figure, Line2D([], [], **_ring() | state), "a state")
+    own = "the updated action: $Q$ takes it as given, so its own ratio does not count"
+    labels.key(figure, Line2D([], [], **_ring()), own)
     below.set_ylim(0, 1.22 * max([1, *table["window_ratio"].dropna()[: 10 * WINDOWS]]))
     below.set_xticks(windows["time"] + ACTION_OFFSET, windows["time"])
     below.yaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -134,7 +147,7 @@ def draw(result: Result, frames: Result) -> Scene:
     )
     for time, window in windows.iterrows():
         found += [Frame(partial(draw_frame, time, behind), status, 0.05) for behind in SLIDE if time]
-        status = f"Time {time}: {_outcome(window)}"
+        status = f"Time {time}: {_outcome(window, table[time + 1 : time + n + 1])}"
         found.append(
             Frame(partial(draw_frame, time), status, 2.2 if window["window_ratio"] or not time else 0.8)
         )

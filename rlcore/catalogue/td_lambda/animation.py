@@ -30,7 +30,7 @@ from rlcore.results import Result
 from .analysis import Settings
 
 MOST_FRAMES = 60  # of an episode's steps
-VISIBLE = 0.005  # a smaller trace is less than a pixel high
+VISIBLE = 0.03  # a smaller trace is about a pixel high
 
 
 def _bars(ax: Axes, x: pd.Series, low: Any, high: Any, color: Any) -> None:
@@ -55,7 +55,7 @@ class _Panels:
             exact["state"], [self.level] * len(exact), "o", color=t.muted, mfc=t.background, ms=6 * t.scale
         )
         self.traces.set(
-            xlim=(ends[0] - 0.7, ends[1] + 0.7), ylim=(1.7 * self.level, 1.12 * top), ylabel="Trace $z$"
+            xlim=(ends[0] - 0.7, ends[1] + 0.7), ylim=(1.7 * self.level, 1.25 * top), ylabel="Trace $z$"
         )
         self.traces.set_title(
             "A visit raises a state’s trace, which each step multiplies by $\\gamma\\lambda$ = "
@@ -83,50 +83,36 @@ class _Panels:
             "linestyle": "none",
             "mec": t.background,
         }
-        labels.key(self.figure, Patch(color=self.color), f"TD({captions.value(exact['lam'].iloc[0])})")
-        labels.key(self.figure, Patch(color=self.error_color), "its latest change")
-        labels.key(self.figure, Line2D([], [], ms=6 * t.scale, **self.one_step), "TD(0)")
+        labels.key(
+            self.figure, Patch(color=self.color), f"values by TD({captions.value(exact['lam'].iloc[0])})"
+        )
+        labels.key(self.figure, Patch(color=self.error_color), "their latest change")
+        labels.key(self.figure, Line2D([], [], ms=6 * t.scale, **self.one_step), "TD(0)’s, if not 0")
         labels.key(self.figure, truth, "true values")
 
     def draw(self, step: pd.DataFrame, reached: pd.Series | None = None, front: int | None = None) -> None:
         """One step's rows. With `reached`, only those states have had its update, last `front`."""
         t, first = theme(), step.iloc[0]
         done = pd.Series(True, step.index) if reached is None else reached
-        hue = np.where(done & (reached is not None), self.error_color, self.color)
         strength = 0.3 + 0.7 * step["trace"].clip(upper=1).round(1)
-        _bars(
-            self.traces,
-            step["state"],
-            0,
-            step["trace"],
-            [*map(partial(styles.mix, t.background), hue, strength)],
-        )
+        shades = [styles.mix(t.background, self.color, share) for share in strength]
+        _bars(self.traces, step["state"], 0, step["trace"], shades)
         self.traces.plot(first["next_state"], self.level, "o", color=t.ink, markersize=7 * t.scale)
         after = step["value"].where(done, step["value_before"])
         _bars(self.values, step["state"], 0, after, self.color)
         _bars(self.values, step["state"], step["value_before"], after, self.error_color)
         plain = step[(step["one_step_value"] != 0) & (done | (step["state"] != first["visited"]))]
         self.values.plot(plain["state"], plain["one_step_value"], ms=6 * t.scale, zorder=3, **self.one_step)
-        if reached is not None:
-            self._draw_error(step, front)
+        self._draw_error(first, front)
 
-    def _draw_error(self, step: pd.DataFrame, front: int | None) -> None:
-        t, first = theme(), step.iloc[0]
-        x, leftwards = first["next_state"], first["next_state"] > first["visited"]
-        words = rf"$\delta$ = {number(first['td_error'], 2)}"
-        place = {"ha": "right" if leftwards else "left", "va": "top", "size": 1.1 * t.size}
-        self.traces.text(
-            x + (0.6 if leftwards else -0.6), 1.12 * self.top, words, color=self.error_color, **place
-        )
+    def _draw_error(self, step: pd.Series, front: int | None) -> None:
+        t, error = theme(), step["td_error"]
+        words, color = rf"TD error $\delta$ = {number(error, 2)}", self.error_color if error else t.muted
+        self.traces.text(0.8, 1, words, transform=self.traces.transAxes, va="top", size=t.size, color=color)
         if front is not None:
-            arrow: dict[str, Any] = {
-                "arrowstyle": "-|>",
-                "mutation_scale": 10 * t.scale,
-                "lw": 2 * t.scale,
-                "shrinkB": 0,
-            }
-            ends = (x, self.level), (front, self.level)
-            self.traces.add_patch(FancyArrowPatch(*ends, color=self.error_color, zorder=3, **arrow))
+            arrow: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 10 * t.scale, "lw": 2 * t.scale}
+            ends = (step["next_state"], self.level), (front, self.level)
+            self.traces.add_patch(FancyArrowPatch(*ends, color=color, shrinkB=0, zorder=3, **arrow))
 
 
 def _ending(panels: _Panels, steps: list[pd.DataFrame], where: str) -> list[Frame]:
@@ -154,7 +140,7 @@ def draw(result: Result, frames: Result) -> Scene:
     panels, found = _Panels(frames, settings.gamma * frames["exact"]["lam"].iloc[0]), []
     for number_of_episode, episode in frames.table.groupby("episode"):
         steps = [step for _, step in episode.groupby("time")]
-        where = f"The first run of seed {settings.seed}, episode {number_of_episode}, step"
+        where = f"Episode {number_of_episode} of one run, step"
         ended = bool(episode["terminated"].any())
         walked = steps[: len(steps) - ended : -(-len(steps) // MOST_FRAMES)]
         seconds = float(np.clip(6.5 / len(walked), 0.1, 0.5))

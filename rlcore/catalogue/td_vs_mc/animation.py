@@ -32,7 +32,25 @@ from .analysis import Settings
 from .figure import NAMES
 
 MOST_FRAMES = 40  # of an episode
-AIMS = {"td": "to the next estimate", "mc": "to the return"}
+ROOM = 28  # digits that fit side by side in a panel
+AIMS = {"td": "to reward + next estimate", "mc": "to the return"}
+ARROWS: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "minlength": 0, "zorder": 2.5}
+ARROWS |= {"width": 0.007, "headwidth": 3.6, "headlength": 4, "headaxislength": 3.6}
+
+
+def _draw_updates(ax: Axes, updated: pd.DataFrame, color: str) -> None:
+    time, estimate, target = (updated[name].to_numpy(float) for name in ("time", "estimate", "target"))
+    source = updated["update_time"].to_numpy(float) + 1  # the time at which the target is known
+    ax.hlines(target, time, source, color=color, linewidth=0.7 * theme().scale, linestyle=styles.SHORT)
+    ax.quiver(time, estimate, 0 * time, target - estimate, color=color, **ARROWS)
+
+
+def _name_states(ax: Axes, visited: pd.DataFrame) -> None:
+    t = theme()
+    style: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "color": t.muted, "size": t.small}
+    ax.text(-0.3, 0.02, "state visited", **style)
+    for time, state in zip(visited["time"], visited["state"], strict=True):
+        ax.text(time, 0.1, str(state), ha="center", **style)
 
 
 def _draw_episode(ax: Axes, steps: pd.DataFrame, taken: int, color: str) -> None:
@@ -42,42 +60,18 @@ def _draw_episode(ax: Axes, steps: pd.DataFrame, taken: int, color: str) -> None
     ax.plot(estimates, color=t.muted, linewidth=0.7 * t.scale)
     ax.plot(estimates[: len(steps)], "o", color=t.ink, markersize=3.5 * t.scale, zorder=3)
     if ended:
-        ax.plot(taken, estimates[-1], "s", color=t.ink, markerfacecolor=t.faint, ms=6 * t.scale, zorder=3)
+        ax.plot(taken, estimates[-1], zorder=3, **_last_reward())
     updated = steps[steps["update_time"].lt(taken).fillna(False)]
     if len(updated):
-        time, estimate, target = (updated[name].to_numpy(float) for name in ("time", "estimate", "target"))
-        source = updated["update_time"].to_numpy(float) + 1  # the time at which the target is known
-        ax.hlines(target, time, source, color=color, linewidth=0.7 * t.scale, linestyle=styles.SHORT)
-        size: dict[str, Any] = {
-            "width": 0.007,
-            "headwidth": 3.6,
-            "headlength": 4,
-            "headaxislength": 3.6,
-            "minlength": 0,
-        }
-        ax.quiver(
-            time,
-            estimate,
-            0 * time,
-            target - estimate,
-            color=color,
-            angles="xy",
-            scale_units="xy",
-            scale=1,
-            zorder=2.5,
-            **size,
-        )
+        _draw_updates(ax, updated, color)
     words = captions.count(len(updated), "update") if len(updated) or ended or not taken else "waiting"
-    ax.text(
-        0.02,
-        0.99,
-        words,
-        transform=ax.transAxes,
-        va="top",
-        color=styles.legible(color),
-        size=t.size,
-        weight="bold",
-    )
+    bold: dict[str, Any] = {"color": styles.legible(color), "size": t.size, "weight": "bold"}
+    ax.text(0.02, 0.99, words, transform=ax.transAxes, va="top", **bold)
+
+
+def _last_reward() -> dict[str, Any]:
+    t = theme()
+    return {"marker": "s", "linestyle": "none", "color": t.ink, "mfc": t.faint, "ms": 6 * t.scale}
 
 
 def draw(result: Result, frames: Result) -> Scene:
@@ -91,18 +85,19 @@ def draw(result: Result, frames: Result) -> Scene:
     )
     shown = table[["estimate", "target"]].to_numpy()
     low, high = shown.min(initial=0), shown.max(initial=1)
+    names_fit = table["time"].max() * len(str(settings.states)) < ROOM
     for method, ax in panels.items():
         alpha = notation.setting("alpha", rows(table, method=method)["alpha"].iloc[0])
         color = styles.legible(styles.method(method).color)
         ax.set_title(f"{NAMES[method]}, {alpha}: {AIMS[method]}", color=color)
         ax.set(xlim=(-0.7, table["time"].max() + 1.7), xlabel="Step of the episode")
-        ax.set_ylim(low - 0.06 * (high - low), high + 0.17 * (high - low))
+        ax.set_ylim(low - (0.32 if names_fit else 0.06) * (high - low), high + 0.17 * (high - low))
+        ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])
         scales.integer_axis(ax)
-    panels["td"].set_ylabel("Estimated value of the state")
+    panels["td"].set_ylabel("Estimate of the state visited")
     arrow = Line2D([], [], color=t.ink, marker=r"$\uparrow$", linestyle="none", ms=9 * t.scale)
-    labels.key(
-        figure, arrow, r"an update, which moves the estimate a share $\alpha$ of the way along the arrow"
-    )
+    labels.key(figure, arrow, r"an error; the estimate moves by $\alpha$ times this")
+    labels.key(figure, Line2D([], [], **_last_reward()), "the last reward")
 
     @cache
     def places() -> Floats:
@@ -111,9 +106,11 @@ def draw(result: Result, frames: Result) -> Scene:
         return np.pad(named, ((1, 1), (0, 0)), "reflect", reflect_type="odd")
 
     def draw_frame(episode: pd.DataFrame, taken: int) -> None:
+        steps = rows(episode, method="td")
         for method, ax in panels.items():
             _draw_episode(ax, rows(episode, method=method), taken, styles.method(method).color)
-        steps = rows(episode, method="td")
+            if names_fit:
+                _name_states(ax, steps[: taken + 1])
         visited = [*steps["state"], steps["next_state"].iloc[-1]]
         mark_state(walk, places()[visited[taken]], 22, t.hue("gold"))
 
@@ -121,7 +118,7 @@ def draw(result: Result, frames: Result) -> Scene:
     for number_of_episode, episode in table.groupby("episode"):
         steps = rows(episode, method="td")
         for taken in evenly_spaced(len(steps), MOST_FRAMES):
-            status = f"The first run of seed {settings.seed}, episode {number_of_episode}, step {taken}"
+            status = f"Episode {number_of_episode} of one run, step {taken}"
             seconds = float(np.clip(6 / len(steps), 0.2, 0.7)) if taken else 0.8
             if taken == len(steps):
                 status, seconds = f"{status}: it ends, with a return of {number(steps['reward'].sum())}", 2.5

@@ -213,6 +213,17 @@ def _draw_curve(ax: Axes, rows: pd.DataFrame, unit: str, style: Style) -> None:
         ax.plot(rows[unit].iloc[-1], np.clip(y, low, high), marker, zorder=3, **dot)
 
 
+def _explain_waiting_dots(ax: Axes) -> None:
+    t = theme()
+    for marker, align, rise in (("v", "bottom", 3), ("^", "top", -3)):
+        if waiting := [line.get_xydata() for line in ax.lines if line.get_marker() == marker]:
+            x, y = np.ravel(waiting[0])
+            side = 1 if x < np.mean(ax.get_xlim()) else -1
+            place: dict[str, Any] = {"va": align, "ha": "left" if side > 0 else "right", "size": t.small}
+            offset = 5 * side * t.scale, rise * t.scale
+            ax.annotate("off the scale", (x, y), offset, textcoords="offset points", color=t.muted, **place)
+
+
 def _name_curves(ax: Axes, learning: MapLearning, time: int, style_of: dict[Series, Style]) -> None:
     """Under their dots, once they are long enough and all stand apart."""
     (low, high), unit = ax.get_ylim(), learning.unit
@@ -238,9 +249,8 @@ def map_scene(result: Result, frames: Result) -> Scene:
     varying = [key for key in learning.keys if len(distinct((one.setting for one in settings), key)) > 1]
     style_of, scale = styles_of([Facet({}, settings, varying)]), _colour_scale(learning)
     panels = [_Map(ax, learning, one, style_of[one], scale) for ax, one in zip(axes, settings, strict=True)]
-    figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label="State value").outline.set_visible(
-        False
-    )
+    key = figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label="State value, on the maps")
+    key.outline.set_visible(False)
     _prepare_curves(curves, learning)
     if learning.has_arrows:
         arrow = Line2D([], [], color=t.ink, marker=r"$\rightarrow$", linestyle="none", ms=9 * t.scale)
@@ -255,9 +265,14 @@ def map_scene(result: Result, frames: Result) -> Scene:
             panel.draw(time)
             _draw_curve(curves, one.rows[one.rows[unit] <= time], unit, style_of[one])
         _name_curves(curves, learning, time, style_of)
+        _explain_waiting_dots(curves)
+
+    sample = "One run" if learning.runs == 1 else f"The mean of {learning.runs:,} runs"
+    if (epsilon := learning.experiment.shared.get("epsilon")) is not None:
+        sample += f" that explore{'s' * (learning.runs == 1)} with {notation.setting('epsilon', epsilon)}"
 
     def status(time: int) -> str:
-        return f"{learning.sample[0].upper()}{learning.sample[1:]}, after {unit} {time:,} of {times[-1]:,}"
+        return f"{sample}, after {unit} {time:,} of {times[-1]:,}"
 
     seconds = min(SECONDS / len(times), 0.6)
     task = wording.task(learning.experiment)
