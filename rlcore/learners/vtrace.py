@@ -57,7 +57,7 @@ class VTrace(WithFeatures, OffPolicyPrediction):
     rho_bar: ScheduledPositive = 1
     """The cap on the ratio that weights a TD error. It decides which policy is evaluated."""
     c_bar: ScheduledNonNegative = 1
-    """The cap on the ratios that carry later errors back. It changes the speed, not the fixed point."""
+    """The cap on the ratios that carry later errors back. In a table, it leaves the fixed point alone."""
 
     def rule(self) -> Rule:
         return vtrace
