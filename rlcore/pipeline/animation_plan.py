@@ -1,7 +1,10 @@
 """What the rules ask about animations: which results have one, and their jobs. Nothing here writes."""
 
 import json
+from functools import cached_property
 from pathlib import Path
+
+from snakemake.logging import logger
 
 from rlcore.errors import InputError
 from rlcore.pipeline.animation_files import FORMATS, animated_settings, committed
@@ -22,9 +25,16 @@ class AnimationPlan:
         plan.if_built.append(self._built)
 
     def _is_wanted(self, name: str) -> bool:
-        asked = self.plan.described(name)["settings"].get("animation")
-        return asked is not False and (asked is not None or self.plan.code(name).declares_animation)
+        """An animation that the file does not ask for never stands in the way of a changed setting."""
+        if (asked := self.plan.described(name)["settings"].get("animation")) is not None:
+            return asked is not False
+        if not self.plan.code(name).declares_animation:
+            return False
+        if obstacle := self._described(name)["obstacle"]:
+            logger.warning(f"The animation of {name} is left out. {obstacle}")
+        return not obstacle
 
+    @cached_property
     @exit_on_bad_input()
     def names(self) -> list[str]:
         """The results that declare an animation, or whose file asks for one."""
@@ -33,6 +43,11 @@ class AnimationPlan:
     @exit_on_bad_input()
     def described(self, name: str) -> Description:
         """Of its frames. Exits with the reason if the result can have no animation."""
+        if obstacle := (described := self._described(name))["obstacle"]:
+            raise InputError(obstacle)
+        return described
+
+    def _described(self, name: str) -> Description:
         code, experiment = self.plan.code(name), self.plan.experiment(name)
         others = [str(code.own_file("frames")), code.declares_animation, self._settings(name, "frames")]
         return self.plan.descriptions.get(
@@ -87,11 +102,11 @@ class AnimationPlan:
 
     @exit_on_bad_input()
     def everything(self, wildcards: object) -> list[Path]:
-        if not (names := self.names()):
+        if not self.names:
             raise InputError(
                 f"{EXPERIMENTS}: no experiment has an animation. Add animation: true to one on a map."
             )
-        return self.files(names)
+        return self.files(self.names)
 
     def committed(self, wildcards: object) -> list[Path]:
         """The files of the animations whose GIF `accept` records."""

@@ -155,9 +155,11 @@ class Decks:
         if not self.sources:
             raise InputError(f"there are no decks in {DECKS}. Write one, or get rlcore's with: rlcore init .")
         self.plan.files_of([self.deck(name) for name in self.sources])
-        return [
-            self.plan.folders.slides / f"{name}.{kind}" for name in self.sources for kind in ("pptx", "tex")
-        ]
+        files = [f"{name}.{kind}" for name in self.sources for kind in ("pptx", "tex")]
+        # A PDF that was once asked for is kept up to date, so that nobody presents old numbers.
+        pdfs = (self.plan.located.slides / f"{name}.pdf" for name in self.sources)
+        files += [path.name for path in pdfs if self.plan.outputs.entry(path)]
+        return [self.plan.folders.slides / file for file in files]
 
     def arguments(self, name: str) -> dict[str, Any]:
         deck, folders = self.read(name), self.plan.located

@@ -81,12 +81,8 @@ class SitePlan:
                 sources[name] = None
         return sources
 
-    @cached_property
-    def _animated(self) -> list[str]:
-        return self.animations.names()
-
     def _animation(self, name: str) -> list[Job]:
-        return [self.animations.animation(name)] if name in self._animated else []
+        return [self.animations.animation(name)] if name in self.animations.names else []
 
     def _command(self, target: str) -> str:
         """With each setting that is not the default, or not that of config/config.yaml."""
@@ -108,7 +104,7 @@ class SitePlan:
             "experiment": {key: plan.experiment(name)[key] for key in ("path", "preset", "seed")},
             "commands": [self._command(target), self._command(f"{plan.folders.figures / name}.mp4")],
             "appearance": plan.appearance,
-            "animation": self.animations.metadata(name) if name in self._animated else None,
+            "animation": self.animations.metadata(name) if name in self.animations.names else None,
         }
         if accepted := self._sources[name]:
             images = [path for path in [folders.figures / f"{name}.png"] if path.is_file()]
@@ -151,7 +147,9 @@ class SitePlan:
         """None of a neural result's, so that nothing can make the site train one."""
         if self.plan.is_deep(name):
             return []
-        return self.plan.files([name]) + self.animations.files([name] if name in self._animated else [])
+        return self.plan.files([name]) + self.animations.files(
+            [name] if name in self.animations.names else []
+        )
 
     # The whole
 

@@ -3,7 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import Field, PlainValidator, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    Field,
+    PlainValidator,
+    SerializerFunctionWrapHandler,
+    TypeAdapter,
+    model_serializer,
+    model_validator,
+)
 
 from rlcore.results.book import BookKey
 from rlcore.results.claim_settings import ClaimsKey, NumbersKey, Statements
@@ -20,9 +27,10 @@ class AnimationSettings(Model):
 def _flag_or_settings(value: Any) -> Any:
     if isinstance(value, Mapping | AnimationSettings):
         return AnimationSettings.model_validate(value)
-    if not isinstance(value, bool | None):
-        raise ValueError("write true, false or {runs: 1}")
-    return value
+    try:
+        return TypeAdapter(bool | None).validate_python(value)
+    except ValueError:
+        raise ValueError("write true, false or {runs: 1}") from None
 
 
 AnimationKey = Annotated[

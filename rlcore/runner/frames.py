@@ -15,8 +15,7 @@ from rlcore.tasks.registration import own_environments
 MAIN_TABLE: Frames[Any] = Frames(lambda settings, result: {MAIN: result.table})
 
 
-def frames_of(validated: ValidatedExperiment) -> Frames[Any]:
-    """Raises InputError, with the reason, for a result that can have no animation."""
+def declared_frames(validated: ValidatedExperiment) -> Frames[Any]:
     code = validated.code
     with naming(validated.source), own_environments(validated.given, validated.folder):
         if code.own_file("frames") and not code.declares_animation:
@@ -26,8 +25,19 @@ def frames_of(validated: ValidatedExperiment) -> Frames[Any]:
         module = code.load("frames")
         if not isinstance(frames := getattr(module, "FRAMES", None) if module else MAIN_TABLE, Frames):
             raise InputError(f"{code.own_file('frames')}: write FRAMES = Frames(compute).")
-        with naming("animation"), code.reporting_mistakes():
-            frames.check(validated.settings)
+    return frames
+
+
+def frames_of(validated: ValidatedExperiment) -> Frames[Any]:
+    """Raises InputError, with the reason, for a result that can have no animation."""
+    frames = declared_frames(validated)
+    with (
+        naming(validated.source),
+        own_environments(validated.given, validated.folder),
+        naming("animation"),
+        validated.code.reporting_mistakes(),
+    ):
+        frames.check(validated.settings)
     return frames
 
 

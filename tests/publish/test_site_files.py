@@ -87,7 +87,7 @@ def test_without_sphinx_it_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "sphinx", None)
     folders = SimpleNamespace(figures=tmp_path)
     plan = SimpleNamespace(folders=folders, located=folders, jobs={}, job=lambda *job: job[-1]())
-    with pytest.raises(SystemExit, match=r'pip install "rlcore\[site\]"'):
+    with pytest.raises(SystemExit, match="pip install av sphinx"):
         SitePlan(plan, None).website()
 
 

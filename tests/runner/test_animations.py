@@ -1,6 +1,7 @@
 import pytest
 
 import rlcore
+from rlcore.runner.experiments import prepare
 
 CLIFF = {"environment": "cliff", "learners": ["sarsa"], "runs": 10**6, "episodes": 10**4}
 
@@ -27,3 +28,11 @@ def test_a_map_past_the_limit_is_refused(tmp_path):
     (tmp_path / "wide.txt").write_text("S" + "." * 100 + "G")
     with pytest.raises(rlcore.InputError, match="1 × 102 cells, and an animation's limit is 2,500"):
         rlcore.animate(CLIFF | {"environment": {"map": tmp_path / "wide.txt"}})
+
+
+@pytest.mark.parametrize(("typed", "read"), [("true", True), ("False", False), ("{runs: 2}", {"runs": 2})])
+def test_the_key_is_read_from_a_file(tmp_path, typed, read):
+    (path := tmp_path / "mine.yaml").write_text(
+        f"environment: cliff\nlearners: [sarsa]\nanimation: {typed}\n"
+    )
+    assert prepare(path, "default").settings.model_dump(mode="json")["animation"] == read

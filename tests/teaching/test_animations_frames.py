@@ -69,6 +69,34 @@ def test_one_run_of_a_map_is_the_first_and_says_so():
     assert "the first run of seed 5" in made.caption.text
 
 
+def test_a_learner_that_diverges_is_marked_and_leaves_the_others_their_shades(tmp_path):
+    (tmp_path / "rule.py").write_text(RULE.replace("settings.alpha", "5"))
+    spec = {"environment": "cliff", "learners": ["sarsa", {"method": str(tmp_path / "rule.py")}]}
+    with rlcore.animate(spec | {"runs": 4, "episodes": 30}, cores=1).staged() as (stage, frames):
+        sound, diverged, *_ = stage.figure.axes
+        with stage.showing(frames[-1]):
+            marked = [any("diverged" in text.get_text() for text in ax.texts) for ax in (sound, diverged)]
+        assert marked == [False, True]
+        assert np.abs(stage.figure.axes[-1].get_xlim()).max() < 100
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("td_vs_mc", {"states": 2}),
+        ("td_vs_mc", {"states": 9}),
+        ("ratio_window", {"timeline_n": 1}),
+        ("baird", {"alpha": 1, "sweeps": 5000}),
+        ("cliff_paths", {"episodes": 2}),
+    ],
+)
+def test_an_animation_is_drawn_at_the_ends_of_its_settings(name, changes):
+    made = rlcore.animate(movie(name).result.settings | {"study": name} | changes, cores=1)
+    assert "undefined" not in made.caption.text
+    with made.staged() as (stage, frames), stage.showing(frames[-1]):
+        assert inspection.problems(stage.figure) == []
+
+
 def test_the_cliffs_last_paths_are_the_figures():
     made = movie("cliff_paths")
     for method in ("sarsa", "q_learning"):

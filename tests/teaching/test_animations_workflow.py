@@ -58,7 +58,7 @@ def test_a_users_map_needs_one_key_and_the_default_build_ignores_it(tmp_path):
     assert sorted(folder.contents("figures/*.*")) == ["figures/asked.gif", "figures/asked.mp4"]
     gif = Image.open(folder / "figures/asked.gif")
     with av.open(folder / "figures/asked.mp4") as video:
-        assert (video.streams[0].width, video.streams[0].height) == (2 * gif.width, 2 * gif.height)
+        assert next(video.decode(video=0)).to_image().size == (2 * gif.width, 2 * gif.height)
     assert gif.n_frames == rlcore.load(folder / "results/frames/asked.csv")["cells"]["episode"].nunique()
     assert (
         "the mean of 40 runs"
@@ -73,9 +73,21 @@ def test_a_users_map_needs_one_key_and_the_default_build_ignores_it(tmp_path):
     assert "no experiment has an animation" in folder.run("animations", fails=True)
 
 
+def test_an_animation_that_the_settings_do_not_suit_is_left_out_unless_it_is_asked_for(tmp_path):
+    folder = Folder(tmp_path, "td_vs_mc", "baird")
+    folder.edit("config/experiments/td_vs_mc.yaml", "\nstates: 5", "\nstates: 19")
+    for target in ("animations", "site"):
+        said = folder.run(target, "-n")
+        assert "The animation of td_vs_mc is left out" in said
+        assert "baird.gif" in said and "td_vs_mc.gif" not in said
+    assert "2 to 9 states" in folder.run("figures/td_vs_mc.gif", fails=True)
+    folder.edit("config/experiments/td_vs_mc.yaml", "\nstates:", "\nanimation: true\nstates:")
+    assert "2 to 9 states" in folder.run("animations", fails=True)
+
+
 def test_each_change_repeats_only_what_reads_it_and_leaves_nothing_stale(squares):
     assert rules_run(squares, "animations") == {"table", "frames", "animation"}
-    squares.edit("config/experiments/squares/animation.py", "n = ", "n is ")
+    squares.edit("config/experiments/squares/animation.py", '"n = ', '"n is ')
     assert rules_run(squares, "animations") == {"animation"}
     squares.write("config/experiments/squares/frames.py", FRAMES)
     assert rules_run(squares, "animations") == {"frames", "animation"}
@@ -127,7 +139,7 @@ def test_a_committed_gif_is_recorded_verified_and_left_alone_in_a_clone(squares)
     assert "squares.gif" not in squares.run("verify")
     squares.run("animations")
     assert gif.read_bytes() == committed and (squares / "figures/squares.mp4").exists()
-    squares.edit("config/experiments/squares/animation.py", "n = ", "n is ")
+    squares.edit("config/experiments/squares/animation.py", '"n = ', '"n is ')
     assert "figures/squares.gif: out of date" in squares.run("verify", fails=True)
     squares.run("accept")
     assert gif.read_bytes() != committed

@@ -52,7 +52,10 @@ NOTES = """\
 ### a_heading
 
 [gone](missing.md), [private](../.env), [outside](../../outside.txt),
-[the rule](../config/experiments/mine.py)
+[the rule](../config/experiments/mine.py), <a href="../config/experiments/own.yaml">in HTML</a>, ~~struck~~
+
+> [!NOTE]
+> An alert.
 
 ```math
 \\frac{1}{
@@ -226,6 +229,7 @@ def course(tmp_path_factory):
         "config/experiments/mine.py": RULE,
         "README.md": README,
         "docs/my notes.md": NOTES,
+        "docs/UPPER.MD": "# Upper case\n",
         ".env": "private",
         "../outside.txt": "private",
         "site/CNAME": "mine",
@@ -263,6 +267,8 @@ def test_a_users_pages_are_shown_and_their_flaws_are_warnings(course, page):
         assert page.get_by_role("link", name=name, exact=True).get_attribute("href").endswith(target)
     warned = "\n".join(re.findall(r"(?m)^docs/my notes\.md:.*", course.said))
     assert all(flaw in warned for flaw in ("missing.md", ".env", "outside.txt", "cannot typeset", "unknown"))
+    assert "strike" not in warned and "[!NOTE]" not in article(page, course / "site/docs/my notes.html")
+    assert "Upper case" in article(page, course / "site/docs/UPPER.html")
     assert b"private" not in course.contents("site/**/*").values()
     assert crawl(page, course / "site") == []
 
@@ -291,6 +297,10 @@ def test_it_follows_each_change_and_leaves_users_files_alone(course, page):
     assert "have changed since" in article(page, site / "gallery/rainbow.html")
     assert "It once cost" in article(page, site / "index.html")
     assert (site / "manual/methods.html").stat().st_mtime_ns == untouched
+
+    (course / "docs/wide.md").write_text("# Wide", "utf-16")
+    assert "docs/wide.md: line 1: this is not UTF-8 text" in course.run("site", fails=True)
+    (course / "docs/wide.md").unlink()
 
     course.write("site/index.html", "mine")
     assert "site/index.html: rlcore has no record of writing it" in course.run("site", fails=True)

@@ -192,6 +192,9 @@ def test_a_deck_of_ones_own_builds_only_what_it_names_and_repeats_its_bytes(talk
     shutil.rmtree(talk / "slides")
     talk.run("slides/talk.pdf")
     assert talk.contents("slides/*.*", "slides/figures/*.*") == before
+    talk.edit("config/slides/talk.md", "has moved", "`\\fbox{for Beamer}`{=latex}")
+    talk.run("slides")
+    assert "for Beamer" in "".join(page.extract_text() for page in PdfReader(talk / "slides/talk.pdf").pages)
 
 
 def test_a_slide_whose_claim_fails_is_marked_and_reported(talk):
@@ -264,7 +267,9 @@ def test_a_template_and_a_theme_of_ones_own_are_used(talk):
         ("{{ claims squares.totl }}", "line 3: squares has no claim or number 'totl'. Did you mean 'total'?"),
         ("{{ cell mine method: q_learning, episode: 31 }}", "line 3: mine: episode: no row"),
         ("![](squares)\n\n![](td_update)", "slide 'Wrong': it has room for one picture"),
-        ("$$\\alpah + 1$$", "pandoc says: [WARNING] Could not convert TeX math \\alpah + 1"),
+        ("$$\\alpah + 1$$", "slide 'Wrong': pandoc says: [WARNING] Could not convert TeX math \\alpah + 1"),
+        ("A step size \\alpha.", "slide 'Wrong': PowerPoint would leave out \\alpha."),
+        ("The tuple <state action>.", "slide 'Wrong': <state action> would be left out as HTML."),
         ("![photo][p]\n\n[p]: elsewhere.png", "elsewhere.png: write a picture as"),
     ],
 )

@@ -106,17 +106,24 @@ def draw(result: Result, frames: Result) -> Scene:
 
 
 def caption(result: Result, frames: Result) -> Caption:
-    settings, first, last = Settings.of(result), frames.table.iloc[0], frames.table.iloc[-1]
+    settings, finite = Settings.of(result), frames.table[np.isfinite(frames.table[VALUES]).all(axis=1)]
+    first, last, expected = (
+        finite.iloc[0],
+        finite.iloc[-1],
+        expected_path(result, "off_policy")["w8"].iloc[-1],
+    )
+    fate = f"reaches {number(expected)}" if np.isfinite(expected) else "overflows"
     finding = (
-        f"In {count(settings.sweeps, 'step')} of off-policy semi-gradient TD on Baird’s counterexample, the "
+        f"In {count(last['step'], 'step')} of off-policy semi-gradient TD on Baird’s counterexample, the "
         f"shared weight w₈ goes from {number(first['w8'])} to {number(last['w8'])}, and the lower state’s "
         f"value from {number(first[VALUES[-1]])} to {number(last[VALUES[-1]])}"
+        + ", before they overflow"
+        * (len(finite) < len(frames.table))
     )
     return Caption(
         f"{finding}; all true values are 0. The target policy takes only the solid action, so only those "
         f"steps change the weights. Solid lines are the first run of seed {settings.seed}, and dotted ones "
-        "the expected updates, in which w₈ reaches "
-        f"{number(expected_path(result, 'off_policy')['w8'].iloc[-1])}. The first steps are shown one at a "
+        f"the expected updates, in which w₈ {fate}. The first steps are shown one at a "
         f"time, with their state marked. {rates(settings)}.",
         "Seven states with their features, above bars of their values, and beside lines of the eight "
         f"weights. {finding}.",

@@ -71,10 +71,11 @@ def caption(result: Result) -> Caption:
     best, single = (
         _name(exact["n"][e.idxmin()]) for e in (errors, exact["squared_bias"] + exact["variance"])
     )
+    ends = {_name(exact["n"].iloc[end]): number(errors.iloc[end], 2) for end in (0, -1)}
+    against = captions.listing(f"{error} for {name}" for name, error in ends.items() if name != best)
     return Caption(
         "The length n of the TD target trades bias against variance: the mean squared error is least for "
-        f"{best} ({number(errors.min(), 2)}), against {number(errors.iloc[0], 2)} for "
-        f"{_name(exact['n'].iloc[0])} and {number(errors.iloc[-1], 2)} for Monte Carlo. Curves are "
+        f"{best} ({number(errors.min(), 2)}){f', against {against}' * bool(against)}. Curves are "
         f"exact, for the mean of {captions.count(settings.trade_off.batch, 'independent target')}, "
         f"and averaged over the states; a single target is most accurate for {single}. "
         f"{_walk(settings)}, and every estimate is {captions.value(settings.trade_off.initial)}.",

@@ -37,7 +37,8 @@ def caption(result: Result) -> Caption:
     )
     early, late = (rows(table, episode=episode) for episode in (settings.early_episodes, settings.budget))
     name = captions.method_name(_method(result))
-    finding = f"{name} estimates approach blackjack’s exact values" * (rms_error(late) < rms_error(early))
+    clearly_closer = rms_error(late) < 0.8 * rms_error(early)  # one run's error also wanders by chance
+    finding = f"{name} estimates approach blackjack’s exact values" * clearly_closer
     if finding and rms_error(rows(late, usable_ace=1)) > rms_error(rows(late, usable_ace=0)):
         finding += ", more slowly in the rare states with a usable ace"
     return Caption(

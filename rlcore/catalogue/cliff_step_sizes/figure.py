@@ -52,6 +52,8 @@ def _finding(late: pd.DataFrame) -> str:
     spans = {name: curve["mean"].max() - curve["mean"].min() for name, curve in curves.items()}
     sensitive, *others = sorted(spans, key=lambda name: -spans[name])
     worst, best = (_score(curves[sensitive].sort_values("mean").iloc[end]) for end in (0, -1))
+    if not spans[sensitive] > 0:
+        return "The long-run return on the cliff does not depend on the step size"
     if not others:
         return f"{sensitive}’s long-run return on the cliff ranges from {best} to {worst}"
     rest = captions.listing(f"{name}’s varies by {number(spans[name], 2)}" for name in others)

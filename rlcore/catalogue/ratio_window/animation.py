@@ -103,7 +103,11 @@ def _outcome(window: pd.Series, covered: pd.DataFrame) -> str:
         action = notation.escape(_shortened(never.iloc[0], 4 * LONGEST_NAME))
         return f"the target policy would not take “{action}”, so the weight is 0"
     change = f", and Q changes by {number(window['change'], 2)}" * pd.notna(window["change"])
-    return f"the error counts {number(window['window_ratio'])} times{change}"
+    return f"the error has the weight {number(window['window_ratio'])}{change}"
+
+
+def _ratios(n: int) -> str:
+    return f"ratios of the next {n} actions" if n > 1 else "ratio of the next action"
 
 
 def _summary(table: pd.DataFrame) -> str:
@@ -152,10 +156,7 @@ def draw(result: Result, frames: Result) -> Scene:
             Frame(partial(draw_frame, time), status, 2.2 if window["window_ratio"] or not time else 0.8)
         )
     found.append(found[-1]._replace(status=_summary(table)))
-    heading = (
-        f"Off-policy {n}-step Sarsa weights an update by the ratios of the next {captions.count(n, 'action')}"
-    )
-    return Scene(figure, found, heading)
+    return Scene(figure, found, f"Off-policy {n}-step Sarsa weights an update by the {_ratios(n)}")
 
 
 def caption(result: Result, frames: Result) -> Caption:
@@ -163,7 +164,7 @@ def caption(result: Result, frames: Result) -> Caption:
     n = settings.timeline_n
     return Caption(
         f"Off-policy {n}-step Sarsa weights the update of an action by the product ρ of the "
-        f"importance-sampling ratios of the next {captions.count(n, 'action')}. {_summary(frames.table)}. "
+        f"importance-sampling {_ratios(n)}. {_summary(frames.table)}. "
         "Circles are states, and dots are actions; the updated action has no ratio in its own window. Bars "
         f"are the first windows’ products. The first run of seed {settings.seed}, on "
         f"{task_name(settings.environment)} with {captions.setting('gamma', settings.gamma)}.",

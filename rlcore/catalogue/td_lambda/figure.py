@@ -77,7 +77,7 @@ def _summed(result: Result) -> str:
 
 
 def _error(one: pd.Series) -> str:
-    return number(one["mean"], decimals=3)
+    return number(one["mean"], decimals=3) if pd.notna(one["mean"]) else "unbounded"
 
 
 def _lambda_style(lam: float, best: bool, variant: str) -> Style:

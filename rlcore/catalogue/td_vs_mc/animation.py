@@ -85,7 +85,7 @@ def draw(result: Result, frames: Result) -> Scene:
     )
     shown = table[["estimate", "target"]].to_numpy()
     low, high = shown.min(initial=0), shown.max(initial=1)
-    names_fit = table["time"].max() * len(str(settings.states)) < ROOM
+    names_fit = table["time"].max() < ROOM
     for method, ax in panels.items():
         alpha = notation.setting("alpha", rows(table, method=method)["alpha"].iloc[0])
         color = styles.legible(styles.method(method).color)

@@ -14,7 +14,7 @@ from rlcore.returns import td_target
 from .analysis import Settings
 
 SHOWN, LATEST = 3, 100  # episodes. In the first few, equal values leave TD little to learn from
-MOST_STATES = 15
+MOST_STATES = 9  # the picture of a longer walk leaves some out
 
 
 def check(settings: Settings) -> None:

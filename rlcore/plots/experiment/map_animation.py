@@ -63,6 +63,10 @@ class MapLearning:
         """Of the greedy path, if it ends an episode."""
         return len(self.paths[setting][time]) - 1 if time in self.paths[setting] else None
 
+    def diverged(self, setting: Series, time: float = np.inf) -> bool:
+        """Whether any of its runs has, by then."""
+        return bool(setting.rows["diverged"][setting.rows[self.unit] <= time].any())
+
     def late_score(self, setting: Series) -> float:
         """The mean over the last fifth of the budget; or the last value, of a measure that accumulates."""
         late = setting.rows[setting.rows[self.unit] > 0.8 * self.times[-1]]["mean"]
@@ -104,8 +108,11 @@ def _panels(count: int, rows: int, columns: int) -> tuple[PanelFigure, list[Axes
 
 
 def _colour_scale(learning: MapLearning) -> dict[str, Any]:
-    """Set by the last values, which earlier ones may widen. The shade deepens away from the first values."""
-    t, cells = theme(), learning.frames["cells"]
+    """Set by the last values that have not diverged, which earlier ones may widen.
+
+    The shade deepens away from the first values."""
+    t, sound = theme(), [one for one in learning.settings if not learning.diverged(one)]
+    cells = pd.concat(rows for one in sound or learning.settings for rows in learning.cells[one].values())
     values = pd.Series(marks.drawable(cells["value"]), cells[learning.unit]).dropna()
     values = values if len(values) else pd.Series([0.0])
     first, last = values.loc[[values.index.min()]], values.loc[[values.index.max()]]
@@ -163,6 +170,9 @@ class _Map:
         path = self.learning.paths[self.setting].get(time, cells[:0])
         if len(path):
             self._draw_path(path, 72 * ax.bbox.width / ax.figure.dpi / field.shape[1])
+        if self.learning.diverged(self.setting, time):
+            self._beside_title("diverged" if self.learning.runs == 1 else "runs have diverged", "diverged")
+        elif len(path):
             steps = captions.count(len(path) - 1, "step")
             self._beside_title(f"greedy path: {steps}", steps)
         if self.learning.has_arrows:
@@ -315,7 +325,8 @@ def _what_is_drawn(learning: MapLearning) -> Iterator[str]:
     if len(frames["paths"]):
         random = frames["grid"].filter(["slip", "random_move"]).ne(0).any(axis=None)
         likeliest = " and its likeliest outcome" * bool(random)
-        yield f"A path follows each {action}{likeliest}, and is drawn if it ends the episode."
+        start = " from the first of the likeliest starts" * int(frames["grid"]["cell"].eq("S").sum() > 1)
+        yield f"A path follows each {action}{likeliest}{start}, and is drawn if it ends the episode."
     yield f"Early {learning.unit}s pass more slowly than later ones."
 
 

@@ -28,9 +28,9 @@ SETTINGS = {
     "smartquotes": False,
     "default_role": "literal",
     "highlight_language": "python",
-    "suppress_warnings": ["myst.header"],
+    "suppress_warnings": ["myst.header", "myst.strikethrough"],
     # Markdown as GitHub reads it. In "$5 or $10", the dollar signs are text.
-    "myst_enable_extensions": ["dollarmath", "html_image", "strikethrough", "tasklist"],
+    "myst_enable_extensions": ["alert", "dollarmath", "html_image", "strikethrough", "tasklist"],
     "myst_dmath_allow_space": False,
     "myst_dmath_allow_digits": False,
     "myst_fence_as_directive": {"math"},

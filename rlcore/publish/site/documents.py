@@ -12,11 +12,14 @@ from urllib.parse import unquote
 from rlcore.results.files import GALLERY
 from rlcore.sources.bundled_files import BUNDLED
 from rlcore.sources.digests import PACKAGE
+from rlcore.validation.text import read_text
 
 README, DOCS = "README.md", "docs"
 METHODS_PAGE = BUNDLED / DOCS / "methods.md"
 CODE = re.compile(r"(?ms)^ *(`{3,}|~{3,}).*?^ *\1|`[^`\n]*`")
-LINK = re.compile(r"""(?m)(?:\]\(|^ *\[[^\]]+\]:)\s*(?:<([^>]+)>|([^)\s]+))|<img\b[^>]*\bsrc=["']([^"']+)""")
+HTML_LINK = re.compile(r"""<(?:a|img|video|source)\b[^<>]*?\b(?:src|href)=["']([^"']+)""")
+LINK = re.compile(rf"(?m)(?:\]\(|^ *\[[^\]]+\]:)\s*(?:<([^>]+)>|([^)\s]+))|{HTML_LINK.pattern}")
+PAGE_BYTES = 10_000_000
 TITLE = re.compile(r"(?m)^# +(.+)|^(.+)\n=+ *$")
 MOST_LISTED = 200  # files of a linked folder
 
@@ -44,7 +47,7 @@ class Project:
     results: Collection[str]  # their tables and figures are published with them
 
     def read(self, page: str) -> str:
-        return (self.root / page).read_text("utf-8-sig", "replace") if (self.root / page).is_file() else ""
+        return read_text(self.root / page, PAGE_BYTES) if (self.root / page).is_file() else ""
 
     def _links(self, page: str) -> Iterator[str]:
         links = ("".join(groups) for groups in LINK.findall(CODE.sub("", self.read(page))))
@@ -53,11 +56,11 @@ class Project:
     @cached_property
     def pages(self) -> dict[str, str]:
         """Sphinx's name for each page, in the order in which the README's last links name them."""
-        found = {path.relative_to(self.root).as_posix() for path in (self.root / DOCS).rglob("*.md")}
+        found = {path.relative_to(self.root).as_posix() for path in (self.root / DOCS).rglob("*.[mM][dD]")}
         order = {path: place for place, path in enumerate(self._links(README))}
         listed = sorted(filter(self._is_public, found - {GALLERY.as_posix()}))
         listed.sort(key=lambda path: order.get(path, inf))
-        pages = {path: self.section + path.removeprefix(DOCS).removesuffix(".md") for path in listed}
+        pages = {path: self.section + path[len(DOCS) : -len(".md")] for path in listed}
         return {README: "index"} | pages if self.has_home else pages
 
     def _is_public(self, path: str) -> bool:

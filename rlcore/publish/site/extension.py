@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from html import escape
+from functools import partial
+from html import escape, unescape
 from typing import Any
 
 from docutils import nodes
@@ -11,6 +12,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
+from rlcore.publish.site.documents import HTML_LINK
 from rlcore.publish.site.equations import typeset
 from rlcore.publish.site.links import Links
 from rlcore.publish.site.reference import with_sections
@@ -33,23 +35,37 @@ def _keep_anchors(document: nodes.document) -> None:
 
 def _resolve_links(document: nodes.document, links: Links, source: str) -> None:
     """Only the folder's own pages give warnings: a user may have deleted a result that the manual shows."""
+    typed = links.project.read(source)
+
+    def resolved(link: str, node: nodes.Element, is_image: bool = False) -> str | None:
+        address = link if link.startswith("#") else links.resolve(source, link, is_image)
+        if not address and links.project.has_home:
+            logger.warning("the site has nothing for the link to %s", link, location=node)
+        return address
+
+    def in_html(raw: nodes.raw, tag: re.Match[str]) -> str:
+        if tag[0] not in typed:  # the home page has generated links too
+            return tag[0]
+        address = resolved(unescape(tag[1]), raw, is_image=not tag[0].startswith("<a"))
+        return tag[0].removesuffix(tag[1]) + escape(address or "#")
+
+    for raw in list(document.findall(nodes.raw)):
+        raw[:] = [nodes.Text(HTML_LINK.sub(partial(in_html, raw), raw.astext()))]
     for link in list(document.findall(nodes.reference)):
-        if "refuri" not in link or link["refuri"].startswith("#"):
+        if "refuri" not in link:
             continue
-        if address := links.resolve(source, link["refuri"]):
+        if address := resolved(link["refuri"], link):
             link["refuri"] = address
         else:
-            if links.project.has_home:
-                logger.warning("the site has nothing for the link to %s", link["refuri"], location=link)
             link.replace_self(nodes.inline("", "", *link.children))
     for image in list(document.findall(nodes.image)):
         uri, alt = image["uri"], image.get("alt", "")
-        address = links.resolve(source, uri, is_image=True)
-        if not address and links.project.has_home:
-            logger.warning("the site has no image %s", uri, location=image)
+        address = resolved(uri, image, is_image=True)
         width = f' width="{escape(image["width"])}"' if "width" in image else ""
         shown = f'<img src="{escape(address or "")}" alt="{escape(alt)}"{width} loading="lazy">'
         leads_to = links.result_shown(source, uri)
+        if uri.lower().endswith(".mp4"):
+            shown, leads_to = f'<video src="{escape(address or "")}" controls{width}></video>', None
         if "//" in (address or "//") and not uri.startswith("data:"):  # it is missing, or on another host
             shown, leads_to = escape(alt or uri), leads_to or address
         if leads_to and not isinstance(image.parent, nodes.reference):

@@ -35,7 +35,7 @@ class Published:
 
     def _refuse(self, ours: Mapping[str, bool]) -> None:
         found = (ownership.in_the_way(self.folder / name, is_ours) for name, is_ours in ours.items())
-        ownership.refuse(filter(None, found))
+        ownership.refuse(filter(None, found), ". A file of the site that you have edited counts as yours")
 
     def check(self, names: Iterable[str]) -> None:
         """Raises InputError if a file of the user's has one of these names."""

@@ -83,24 +83,51 @@ def _shows_nothing(item: Node) -> bool:
     return item["t"] in ("RawBlock", "RawInline") and item["c"][1].startswith(("<!--", r"\newcommand"))
 
 
-def _check_formulas(tree: Node) -> None:
+def _formula_problem(part: Any, tree: Node) -> str | None:
     """pandoc would leave one that it cannot read as TeX on the PowerPoint slide."""
-    formulas = [node("Math", [one["c"][0], TOKEN.sub("1", one["c"][1])]) for one in nodes(tree, "Math")]
+    formulas = [node("Math", [one["c"][0], TOKEN.sub("1", one["c"][1])]) for one in nodes(part, "Math")]
     alone = tree | {"meta": {}, "blocks": [node("Para", formulas)]}
-    pandoc("--from=json", "--to=jats", "--fail-if-warnings", text=json.dumps(alone))  # JATS has MathML
+    try:
+        pandoc("--from=json", "--to=jats", "--fail-if-warnings", text=json.dumps(alone))  # JATS has MathML
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _check_markup(slide: list[Node], where: str) -> None:
+    """pandoc takes \\alpha outside a formula for LaTeX, and <state> for HTML, and silently drops them."""
+    for raw in (*nodes(slide, "RawInline"), *nodes(slide, "RawBlock")):
+        language, text = raw["c"][0], raw["c"][1].strip().partition("\n")[0]
+        if language == "html":
+            raise InputError(f"{where}: {text} would be left out as HTML. For the sign itself, write \\<.")
+        if language == "tex":
+            raise InputError(
+                f"{where}: PowerPoint would leave out {text}. Put a formula between $ signs, write a "
+                f"backslash as \\\\, or mark LaTeX for Beamer alone, as in `\\vfill`{{=latex}}."
+            )
+
+
+def _read(deck: Deck) -> Node:
+    try:
+        tree = json.loads(pandoc(*READER, text=deck.markdown))
+    except InputError as error:
+        raise InputError(f"{deck.path}: {error}") from None
+    if _formula_problem(tree, tree):  # one call finds that there is none
+        for slide in slides(tree["blocks"]):
+            if problem := _formula_problem(slide, tree):
+                raise InputError(f"{deck.path}: slide '{_title(slide)}': {problem}")
+        raise InputError(f"{deck.path}: {_formula_problem(tree, tree)}")
+    return dict(rewritten(tree, lambda item: [] if _shows_nothing(item) else None))
 
 
 def parse(deck: Deck) -> Node:
-    """Refuses a slide that PowerPoint would split, and any image that `read_deck` did not find."""
-    try:
-        _check_formulas(tree := json.loads(pandoc(*READER, text=deck.markdown)))
-    except InputError as error:
-        raise InputError(f"{deck.path}: {error}") from None
-    tree = rewritten(tree, lambda item: [] if _shows_nothing(item) else None)
+    """Refuses a slide that PowerPoint would split or not show whole, and images that `read_deck` missed."""
+    tree = _read(deck)
     for slide in slides(tree["blocks"]):
         if slide[0]["t"] != "Header" or slide[0]["c"][0] > SLIDE_LEVEL:
             raise InputError(f"{deck.path}: start the first slide with a title, as in ## The task.")
         where = f"{deck.path}: slide '{_title(slide)}'"
+        _check_markup(slide, where)
         if {"t": "HorizontalRule"} in slide:
             raise InputError(f"{where}: start the next slide with ## and a title, in place of the line.")
         if sum(is_picture(one) or one["t"] == "Table" or has_class(one, "columns") for one in slide) > 1:
@@ -111,7 +138,7 @@ def parse(deck: Deck) -> Node:
     for image in nodes(tree, "Image"):
         if (address := image["c"][2][0]) not in numbers:
             raise InputError(f"{deck.path}: {address}: write a picture as ![](name).")
-    return dict(tree)
+    return tree
 
 
 def _in_formula(text: str) -> str:

@@ -48,7 +48,7 @@ def require_pdflatex() -> None:
         raise InputError(
             "a deck's PDF needs pdflatex with Beamer, and there is none on the PATH. Install TeX Live, "
             "as with apt install texlive-latex-recommended texlive-pictures lmodern. "
-            "The target slides needs only pandoc."
+            "While no PDF has been built, the target slides needs only pandoc."
         )
 
 

@@ -101,7 +101,7 @@ class Deck:
 
 def deck_files(folder: Path = DECKS) -> dict[str, Path]:
     """By name. Hidden files, such as editors leave behind, do not count."""
-    return {path.stem: path for path in sorted(folder.glob("[!.]*.md"))}
+    return {path.stem: path for path in sorted(folder.glob("[!.]*.[mM][dD]"))}
 
 
 def read_deck(path: Path) -> Deck:

@@ -7,7 +7,7 @@ from rlcore.plots.themes import ON_LIGHT
 from rlcore.publish.slides.office_xml import Box, first, pack, place, placeholders, replace_content, unpack
 from rlcore.publish.slides.programs import pandoc
 
-TITLE, BODY = Box(0.5, 0.25, 12.33, 0.85), Box(0.5, 1.2, 12.33, 5.5)
+TITLE, BODY = Box(0.5, 0.1, 12.33, 1), Box(0.5, 1.2, 12.33, 5.5)
 # By layout and placeholder: its box, and its text's size in points, alignment and anchor.
 LAYOUTS: dict[str, dict[str, tuple[Box, int, str, str]]] = {
     "Title Slide": {
@@ -53,6 +53,8 @@ def _master(xml: bytes) -> bytes:
     first(shapes["4"], "a:defRPr").setAttribute("sz", "1200")
     title = first(first(master, "p:titleStyle"), "a:lvl1pPr")
     title.setAttribute("algn", "l")
+    spacing = title.insertBefore(master.createElement("a:lnSpc"), title.firstChild)  # so that two lines fit
+    spacing.appendChild(master.createElement("a:spcPct")).setAttribute("val", "85000")
     first(title, "a:defRPr").setAttribute("sz", "3000")
     first(title, "a:defRPr").setAttribute("b", "1")
     first(title, "a:schemeClr").setAttribute("val", "accent1")
