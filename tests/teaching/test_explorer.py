@@ -157,6 +157,27 @@ def test_methods_are_switched_hidden_and_added(page, server):
     expect(page.locator("#caption")).not_to_contain_text("Q-learning")
 
 
+def test_a_new_learner_has_the_settings_on_screen(page, server):
+    show(page, server, "walk?runs=5&learners[1].alpha=0.25")
+    page.get_by_role("button", name="Add a learner").click()
+    expect(page.locator("#yaml")).to_contain_text("{method: double_q, alpha: 0.25}")
+
+
+def test_a_change_that_the_view_does_not_show_is_pointed_out(page, server):
+    show(page, server, "walk?runs=5&:view=task")
+    enter(page, "learners[0].alpha", "0.25")
+    expect(page.locator("#status")).to_contain_text("does not show in this view")
+    page.get_by_role("button", name="main figure").click()
+    expect(page.locator("#status")).to_contain_text("Drawn in")
+
+
+def test_a_mangled_address_gets_a_message_and_the_page_goes_on(page, server):
+    show(page, server, "%E0%A4%A?%")
+    expect(page.get_by_role("alert")).to_contain_text("There is no result")
+    page.select_option("#result", "td_update")
+    expect(page.locator("#figure")).to_be_visible()
+
+
 def test_bad_input_gets_the_usual_message_and_the_page_goes_on(page, server):
     with pytest.raises(rlcore.InputError) as usual:
         rlcore.run({"environment": "cliff", "learners": ["sarsa", {"method": "q_learning", "alpha": 7}]})
@@ -181,6 +202,7 @@ def test_a_newer_change_stops_a_huge_simulation_and_another_tab_goes_on(page, se
     workers = set(server.children())
     enter(page, "runs", "500000000", wait=False)
     expect(page.locator("#status")).to_have_text("Simulating…")
+    page.wait_for_url("**runs=500000000")  # a reload would keep it
     other = page.context.new_page()
     show(other, server, "td_update")
     expect(other.locator("#figure")).to_be_visible()
@@ -281,10 +303,12 @@ def test_users_text_stays_text(page, server, folder):
     (folder / f"config/experiments/{name}.yaml").unlink()
 
 
-def test_a_narrow_window_does_not_scroll_sideways(page, server):
-    page.set_viewport_size({"width": 360, "height": 700})
+@pytest.mark.parametrize(("width", "height"), [(360, 700), (740, 360)])
+def test_a_phone_shows_the_figure_and_does_not_scroll_sideways(page, server, width, height):
+    page.set_viewport_size({"width": width, "height": height})
     show(page, server, "walk")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#frame").bounding_box()["height"] > 200
     control(page, "runs").scroll_into_view_if_needed()
     expect(page.locator("#figure")).to_be_in_viewport(ratio=1)
 

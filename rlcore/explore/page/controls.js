@@ -14,9 +14,9 @@ const flattened = (nodes) =>
   ]);
 
 export class Controls {
-  // `change(edits, dragging)` gets the new text of controls, by id.
-  constructor(form, change) {
-    Object.assign(this, { form, change });
+  // `change(edits, dragging)` gets the new text of controls, by id, and `edits()` gives all so far.
+  constructor(form, change, edits) {
+    Object.assign(this, { form, change, edits });
     form.onsubmit = (event) => event.preventDefault();
     this.clear();
   }
@@ -76,7 +76,7 @@ export class Controls {
       slider.classList.toggle("idle", Number.isNaN(value));
       slider.hidden = node.items?.length > MOST_CHIPS;
       if (!Number.isNaN(value)) slider.value = nearest(node.stops, value);
-      else if (!slider.matches(":active")) slider.value = 0;
+      else if (!slider.matches(":active")) slider.value = nearest(node.stops, Number(node.near));
       [...chips.children].forEach((chip, at) => {
         Object.assign(chip, { textContent: node.items[at], ariaPressed: at === picked() });
       });
@@ -159,7 +159,7 @@ export class Controls {
       return element("div", { className: "learner", role: "group", ariaLabel: "Learner" }, head, ...children);
     });
 
-    // A new learner starts from the last one's settings in the file, with a method that is not yet in use.
+    // A new learner starts from the last one's settings, with a method that is not yet in use.
     const add = () => {
       const last = node.cards.at(-1);
       const number = `${last.number.split("+")[0]}+${Date.now().toString(36)}`;
@@ -167,7 +167,11 @@ export class Controls {
       const methods = last.method.options.map(([method]) => method);
       const onward = [...methods.slice(methods.indexOf(last.method.text)), ...methods];
       const method = onward.find((one) => !used.includes(one)) ?? last.method.text;
-      this.change({ [node.id]: [...numbers, number].join(" "), [`${node.id}[${number}].method`]: method });
+      const id = `${node.id}[${number}]`;
+      const own = Object.entries(this.edits()).filter(([key]) => key.startsWith(`${last.id}.`));
+      const copied = Object.fromEntries(own.map(([key, text]) => [id + key.slice(last.id.length), text]));
+      for (const key of ["hidden", "label"]) delete copied[`${id}.${key}`];
+      this.change({ ...copied, [node.id]: [...numbers, number].join(" "), [`${id}.method`]: method });
     };
     const adding = button("Add a learner", add, { id: `${node.id}:add`, disabled: !node.room });
     return element("div", { className: "learners" }, ...cards, adding);

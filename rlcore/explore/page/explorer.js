@@ -4,6 +4,7 @@ import { Controls } from "./controls.js";
 import { button, element } from "./elements.js";
 
 const PAUSE = 100; // milliseconds for which a dragged slider rests before it cancels the work under way
+const REMEMBER = 400; // before work under way goes in the address, whose changes browsers ration
 const POLL = 1000; // between looks at the files on disk
 const DOING = {
   loading: "Loading the libraries…",
@@ -12,11 +13,12 @@ const DOING = {
   computing: "Computing…",
   drawing: "Drawing…",
 };
+const UNCHANGED = "That change does not show in this view.";
 const STOPPED = "The explorer has stopped. Run rlcore explore again, and open the address that it prints.";
 
 const $ = (selector) => document.querySelector(selector);
 const tab = crypto.randomUUID();
-const controls = new Controls($("#controls"), change);
+const controls = new Controls($("#controls"), change, () => state.edits);
 
 let state = { name: "", edits: {}, view: "" };
 let listing = { results: [] };
@@ -26,6 +28,7 @@ let latest = null; // the same, until it is replaced
 let shown = null; // the state of the figure on screen, and its YAML
 let orders = 0;
 let pause;
+let remembering;
 
 async function* replies(order, signal) {
   const response = await fetch("compute", { method: "POST", body: JSON.stringify(order), signal });
@@ -56,6 +59,8 @@ async function draw() {
   const [request, asked, began] = [new AbortController(), state, performance.now()];
   [latest, running, sent] = [request, request, JSON.stringify(state)];
   $("#stage").ariaBusy = true;
+  clearTimeout(remembering);
+  remembering = setTimeout(remember, REMEMBER);
   const finish = (status) => {
     if (running !== request) return;
     running = null;
@@ -73,8 +78,10 @@ async function draw() {
       if (reply.doing && running) showProgress(reply);
       if (reply.claims) showClaims(reply.claims);
       if (reply.figure) {
+        // Many settings bear only on another view, which would otherwise look like a fault.
+        const same = reply.figure.svg === shown?.svg && reply.figure.export.yaml !== shown.export.yaml;
         showFigure(reply.figure, picture, asked);
-        finish(`Drawn in ${((performance.now() - began) / 1000).toFixed(2)} s`);
+        finish(same ? UNCHANGED : `Drawn in ${((performance.now() - began) / 1000).toFixed(2)} s`);
       }
       if (reply.error) {
         showError(reply.error);
@@ -109,7 +116,7 @@ function showError(message) {
 }
 
 function showFigure(figure, picture, asked) {
-  shown = { ...asked, view: figure.view, export: figure.export };
+  shown = { ...asked, view: figure.view, svg: figure.svg, export: figure.export };
   showError("");
   $("#figure").replaceWith(picture);
   document.documentElement.classList.toggle("dark", figure.dark);
@@ -173,14 +180,16 @@ async function download(source) {
 
 // The address holds the state, so that it survives a reload.
 function remember() {
+  clearTimeout(remembering);
   const query = new URLSearchParams({ ...state.edits, ...(state.view && { ":view": state.view }) });
   history.replaceState(null, "", `#${encodeURIComponent(state.name)}${query.size ? `?${query}` : ""}`);
 }
 
 function openAddress() {
-  const [name, query] = location.hash.slice(1).split("?");
+  const [, spelt, query] = location.hash.match(/^#?([^?]*)(.*)/);
+  const name = new URLSearchParams(`name=${spelt}`).get("name"); // decodeURIComponent throws at a stray %
   const { ":view": view = "", ...edits } = Object.fromEntries(new URLSearchParams(query));
-  open({ name: decodeURIComponent(name) || listing.first, edits, view });
+  open({ name: name || listing.first, edits, view });
 }
 
 function open(wanted) {
