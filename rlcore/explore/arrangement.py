@@ -90,10 +90,13 @@ def arranged(controls: list[Json]) -> list[Json]:
     return [*shown, _more(rest)] if shown and rest else shown or rest
 
 
-def with_further(controls: list[Json], further: Json) -> list[Json]:
+def with_label(controls: list[Json], label: Json) -> list[Json]:
+    """A label tells learners of one method apart, and must be seen to be kept true."""
+    if label["text"]:
+        return [label, *controls]
     if controls and controls[-1]["name"] == MORE:
-        return [*controls[:-1], _more([further, *controls[-1]["children"]])]
-    return [*controls, _more([further])]
+        return [*controls[:-1], _more([label, *controls[-1]["children"]])]
+    return [*controls, _more([label])]
 
 
 def shared(cards: list[Json], prefix: str) -> list[Json]:
@@ -107,5 +110,6 @@ def shared(cards: list[Json], prefix: str) -> list[Json]:
                 own[0]
                 | {"id": f"{prefix}[*].{key}", "where": "", "name": f"{own[0]['name']} of all"}
                 | {"targets": [one["id"] for one in own], "text": own[0]["text"] if same else ""}
+                | {"near": own[0]["text"], "stops": sorted({stop for one in own for stop in one["stops"]})}
             )
     return controls

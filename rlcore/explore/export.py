@@ -9,6 +9,7 @@ import yaml
 
 from rlcore.explore.named_files import PROSE, gymnasium_modules, named_file
 from rlcore.pipeline.config import Config, read_config
+from rlcore.pipeline.plan import RULES, TARGETS, _name_problem
 from rlcore.results.files import table_path
 from rlcore.results.result import MAIN, Result
 from rlcore.runner.lookup import DEFAULT_STUDY
@@ -74,14 +75,25 @@ def _moved(value: Any, folder: Path) -> Any:
     return value
 
 
+def _target(path: Path) -> Path:
+    """The workflow reads only these suffixes, and refuses two files of one name."""
+    same = [file for file in sorted(EXPERIMENTS.glob("*")) if file.stem == path.stem]
+    present = (file for file in same if file.suffix.lower() in (".yaml", ".yml"))
+    return next(present, EXPERIMENTS / f"{path.stem}.yaml")
+
+
+def _refusal(name: str) -> str | None:
+    return f"'{name}' is a target of its own" if name in (*TARGETS, *RULES) else _name_problem(name)
+
+
 def for_workflow(path: Path, settings: dict[str, Any], result: Result, config: Config) -> dict[str, Any]:
     """The file's name and text, and the steps that build the same tables and figures from it."""
-    target, to_copy = EXPERIMENTS / path.name, []
+    target, to_copy = _target(path), []
     in_workflow = Path("Snakefile").is_file()
     # `rlcore init` copies the files that the built-in experiments name.
     homes = [EXPERIMENTS] if in_workflow else [EXPERIMENTS, BUNDLED / EXPERIMENTS]
     if path.parent.resolve() not in map(Path.resolve, homes):
-        to_copy = gymnasium_modules(settings, path.parent)
+        to_copy = gymnasium_modules(settings, path.parent, functions=False)
         settings = _moved(settings, path.parent)
         if result.folder and result.study == DEFAULT_STUDY:
             settings |= {"study": _from_experiments(result.folder)}
@@ -98,4 +110,6 @@ def for_workflow(path: Path, settings: dict[str, Any], result: Result, config: C
     steps += [(f"Copy {one} into {EXPERIMENTS}/.", "") for one in to_copy]
     steps += [(f"Save the YAML as {target}.{replaced}", "")]
     steps += [(f"Build {table} and its figures:", shlex.join(command))]
-    return {"name": path.name, "yaml": as_yaml(settings), "steps": steps}
+    if refusal := _refusal(result.name):
+        steps = [(f"Rename {path}, and open it again. In the workflow, {refusal}.", "")]
+    return {"name": target.name, "yaml": as_yaml(settings), "steps": steps}

@@ -96,7 +96,7 @@ class Form:
         control["given"] = value is not None
         numeric = setting.number or (item and item.number and not setting.words)
         if numeric and (_are_numbers(first) or not setting.takes_free_text()):
-            return self._numbers(setting, value, control)
+            return self._numbers(setting, value, control, required)
         if item and item.words and (isinstance(first, list) or not setting.words):
             return self._several_choices(item.words, value, _listed(first or []), control)
         chosen, controls = self._choice(setting, value, control, required)
@@ -116,8 +116,8 @@ class Form:
             return dict.fromkeys(task.model_fields_set, environment)
         return environment
 
-    def _numbers(self, setting: Setting, value: Any, control: Json) -> tuple[Any, list[Json]]:
-        """A number, a schedule, or a list of those."""
+    def _numbers(self, setting: Setting, value: Any, control: Json, required: bool) -> tuple[Any, list[Json]]:
+        """A number, a schedule, or a list of those. One without a default returns to the file's."""
         if control["key"] == "runs" and _is_number(value) and value > MOST_RUNS:
             if control["id"] not in self.edits:
                 self.notes.append(
@@ -130,7 +130,7 @@ class Form:
                 typed = parse_yaml(f"value: {text}", control["where"])["value"]
                 if setting.takes_free_text() and not _are_numbers(typed):
                     raise InputError(f"{control['where']}: must be a number here, not '{text}'.")
-                value = typed
+                value = value if typed is None and required else typed
             except InputError as error:
                 self.problems.append(str(error))
         shown = setting.default if value is None else value
@@ -201,7 +201,8 @@ class Form:
             if hidden:
                 del self.problems[problems:]
                 continue
-            if self.edits and entry in shown:  # as just after a switch; a table must tell them apart
+            if self.edits and any(methods.alike(entry, other) for other in shown):
+                # As just after a switch; a table must tell them apart.
                 entry = entry | {
                     "label": f"{entry.get('label') or methods.names[entry['method']]} {len(cards)}"
                 }
@@ -235,4 +236,4 @@ class Form:
         label |= {"kind": "text", "text": self.edits.get(label["id"], str(entry.get("label") or ""))}
         if label["id"] in self.edits:
             entry = {key: value for key, value in (entry | {"label": label["text"]}).items() if value != ""}
-        return entry, {"method": choice, "children": arrangement.with_further(controls, label)}
+        return entry, {"method": choice, "children": arrangement.with_label(controls, label)}

@@ -1,7 +1,6 @@
 """What a worker does for the page: the controls, the figure and the downloads of one edited experiment."""
 
 import json
-import re
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,8 +9,9 @@ from typing import Any
 
 from rlcore.errors import InputError
 from rlcore.explore import export
+from rlcore.explore.fitting import fitted
 from rlcore.explore.form import Form
-from rlcore.explore.named_files import named_files, own_code, require_within
+from rlcore.explore.named_files import awaited_files, named_files, own_code, require_within
 from rlcore.pipeline.config import CONFIG_FILE, Config, read_config
 from rlcore.pipeline.drawing import images_of
 from rlcore.publish.metadata import Checked, read_checked
@@ -20,23 +20,13 @@ from rlcore.results.result import MAIN, Result
 from rlcore.results.storage import column_types, from_csv, to_csv
 from rlcore.runner import figures
 from rlcore.runner.claims import judge_all
-from rlcore.runner.experiments import (
-    SEVERAL,
-    ValidatedExperiment,
-    analysis_of,
-    naming,
-    prepare,
-    study_of,
-    with_shared_keys,
-)
+from rlcore.runner.experiments import SEVERAL, analysis_of, naming, study_of, with_shared_keys
 from rlcore.runner.lookup import ResultCode
 from rlcore.sources.dependencies import Dependencies, recording
 from rlcore.validation.presets import with_preset
-from rlcore.validation.yaml_files import parse_yaml, read_yaml
+from rlcore.validation.yaml_files import read_yaml
 
 KEPT_RESULTS = 4
-# The start of a message about a key that has no control, and may name a learner or a value that is gone.
-UNFITTING = re.compile(r"(?:experiments\.\w+[.:] ?)?(?:(?:claims|numbers)\.[\w-]+|figure\.\w+)(?=[.:])")
 Tell = Callable[[dict[str, Any]], None]
 
 
@@ -58,7 +48,8 @@ def _form(path: Path, within: Path | None, edits: dict[str, str], config: Config
     data = read_yaml(path)
     files = named_files(path, data)
     require_within(within, path, files)
-    tell({"read": [str(file) for file in (CONFIG_FILE, *files, *own_code(path)) if not file.is_dir()]})
+    read = [CONFIG_FILE, *(file for file in files if not file.is_dir()), *own_code(path)]
+    tell({"read": list(map(str, [*read, *awaited_files(path, data)]))})
     with naming(str(path)):
         data = with_preset(data, config.preset) | ({} if config.seed is None else {"seed": config.seed})
         code = ResultCode.find(path.stem, study_of(data), path.parent)
@@ -69,38 +60,10 @@ def _form(path: Path, within: Path | None, edits: dict[str, str], config: Config
             return Form(analysis.settings, data, edits, path.parent)
 
 
-def _without(data: Any, keys: list[str]) -> Any:
-    first, *rest = keys
-    if not isinstance(data, dict) or first not in data:
-        return data
-    return data | {first: _without(data[first], rest)} if rest else {k: data[k] for k in data if k != first}
-
-
-def _fitting(path: Path, form: Form, preset: str) -> tuple[ValidatedExperiment, dict[str, Any], list[str]]:
-    """Claims and keys of the figure that the edits have made meaningless are left out, with a note."""
-    settings, dropped = form.settings, []
-    while True:
-        try:
-            content = parse_yaml(
-                export.as_yaml(settings), path
-            )  # the very values that the workflow will read
-            validated = prepare(path, preset, content=content)
-        except InputError as error:
-            key = UNFITTING.match(str(error).removeprefix(f"{path}: ")) if form.edits else None
-            keys = re.split(r"[.:] ?", key[0]) if key else []
-            if not keys or (rest := _without(settings, keys)) == settings:
-                raise
-            settings = rest
-            dropped.append(".".join(keys))
-        else:
-            notes = [f"Left out, since they do not fit these settings: {', '.join(dropped)}."] * bool(dropped)
-            return validated, settings, notes
-
-
 def _computed(path: Path, form: Form, preset: str, tell: Tell) -> _Computed:
     key = (path, preset, export.as_yaml(form.settings))
     if not (computed := _recent.get(key)) or computed.dependencies.changed():
-        validated, settings, notes = _fitting(path, form, preset)
+        validated, settings, notes = fitted(path, form.settings, preset, bool(form.edits))
         tell({"read": [*validated.dependencies.files]})
         accumulators = validated.simulate()
         tell({"doing": "computing"})

@@ -31,6 +31,7 @@ class Methods:
     """The built-in methods, and the user's rules that an experiment's learners name."""
 
     def __init__(self, entries: list[dict[str, Any]], folder: Path) -> None:
+        self.folder = folder
         self.classes: dict[str, type[Method]] = {}
         self.names: dict[str, str] = {}
         for method in dict.fromkeys(str(entry.get("method")) for entry in entries):
@@ -53,6 +54,15 @@ class Methods:
                 and needed <= kind.model_fields.keys()
             )
         ]
+
+    def alike(self, one: dict[str, Any], other: dict[str, Any]) -> bool:
+        """Whether two entries share a learner, whichever defaults they spell out."""
+        if any(one.get(key) != other.get(key) for key in ("method", "label")):
+            return False
+        reads = (read_entry(entry, self.folder) for entry in (one, other))
+        ones, others = (read.methods if read else () for read in reads)
+        settings = {repr(method.recorded("json")) for method in ones}
+        return any(repr(method.recorded("json")) in settings for method in others)
 
     def switched(self, entry: dict[str, Any], method: str) -> dict[str, Any]:
         """With the settings that the new method has too, and without the old one's label."""

@@ -18,13 +18,15 @@ def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (pathlib raises for a name that is too long)
 
 
+def _readings(text: str, folder: Path) -> list[tuple[Path, str]]:
+    head, suffix, rest = text.rpartition(".py")
+    splits = [(text, "")] + [(head + suffix, rest)] * bool(suffix)
+    return [(folder / os.path.expanduser(file), tail) for file, tail in splits]  # noqa: PTH111 (for ~nobody)
+
+
 def named_file(text: str, folder: Path) -> tuple[Path, str] | None:
     """The file that a setting's text names, and what follows it, such as the `:name` of a function."""
-    head, suffix, rest = text.rpartition(".py")
-    for file, tail in ((text, ""), (head + suffix, rest)):
-        if _is_file(path := folder / os.path.expanduser(file)):  # noqa: PTH111 (pathlib raises for ~nobody)
-            return path, tail
-    return None
+    return next((reading for reading in _readings(text, folder) if _is_file(reading[0])), None)
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -37,9 +39,13 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def gymnasium_modules(data: dict[str, Any], folder: Path) -> list[Path]:
-    """The files and packages beside the experiment that ids of the form module:Name-v0 would import."""
-    tops = {re.split("[.:]", text)[0] for text in _texts(data) if re.fullmatch(r"[\w.]+:[\w./-]+", text)}
+def gymnasium_modules(data: dict[str, Any], folder: Path, functions: bool = True) -> list[Path]:
+    """The files and packages beside the experiment that ids of the form module:Name-v0 would import.
+
+    file.py:name has that form too, and counts if `functions`.
+    """
+    ids = [text for text in _texts(data) if re.fullmatch(r"[\w.]+:[\w./-]+", text)]
+    tops = {re.split("[.:]", text)[0] for text in ids if functions or not named_file(text, folder)}
     paths = [folder / f"{top}{suffix}" for top in sorted(filter(None, tops)) for suffix in (".py", "")]
     return list(filter(os.path.exists, paths))
 
@@ -51,6 +57,12 @@ def named_files(path: Path, data: dict[str, Any]) -> list[Path]:
     for package in filter(os.path.exists, [*packages, *gymnasium_modules(data, path.parent)]):
         files += [package, *package.glob("*.py")]
     return files
+
+
+def awaited_files(path: Path, data: dict[str, Any]) -> list[Path]:
+    """Those that it may name before they are written."""
+    files = {file for text in _texts(data) for file, _ in _readings(text, path.parent)}
+    return sorted(file for file in files if file.suffix[1:].isalpha() and not os.path.exists(file))  # noqa: PTH110
 
 
 def own_code(path: Path) -> list[Path]:

@@ -26,7 +26,7 @@ class Offer(NamedTuple):
 def _stamp(path: str | Path) -> Stamp:
     try:
         status = Path(path).stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
 

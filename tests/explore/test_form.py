@@ -114,6 +114,30 @@ def test_learners_are_switched_added_hidden_and_removed():
     assert controls(form_of(CLIFF, {"learners": "1"}))["learners[1].alpha"]["where"] == "learners[0].alpha"
 
 
+@pytest.mark.parametrize("first", ["{method: sarsa, n: 1}", "{method: sarsa, n: [1, 2]}"])
+def test_a_switch_to_a_learner_that_is_there_already_is_told_apart(first):
+    form = form_of(f"environment: cliff\nlearners: [{first}, q_learning]", {"learners[1].method": "sarsa"})
+    assert form.settings["learners"][1] == {"method": "sarsa", "label": "Sarsa 2"}
+
+
+def test_a_label_is_in_sight_once_it_is_given():
+    found = controls(form_of(CLIFF))
+    assert found["learners[0]"]["children"][0]["id"] == "learners[0].label"
+    assert "learners[1].label" not in [node["id"] for node in found["learners[1]"]["children"]]
+
+
+def test_the_slider_of_all_starts_near_mixed_values_and_reaches_each():
+    shared = form_of(CLIFF.replace("q_learning", "{method: q_learning, alpha: 0.000123}")).controls[0]
+    assert (shared["text"], shared["near"]) == ("", "0.5")
+    assert 0.000123 in shared["stops"]
+
+
+def test_an_emptied_box_without_a_default_returns_to_the_file():
+    model = analysis_of(ResultCode.find("td_vs_mc", "td_vs_mc", None)).settings
+    form = Form(model, {"runs": 7}, {"runs": ""}, Path())
+    assert (form.settings["runs"], controls(form)["runs"]["text"]) == (7, "7")
+
+
 def test_a_rule_of_ones_own_gets_controls(tmp_path):
     (tmp_path / "rule.py").write_text(RULE)
     form = form_of("environment: cliff\nlearners: [rule.py, sarsa]", {"learners[0].bonus": "2"}, tmp_path)

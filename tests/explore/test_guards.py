@@ -161,6 +161,17 @@ def test_the_listing_survives_a_broken_file_and_notices_edits(folder):
     assert versions() == versions() == {"broken": 0, "mine": 1}
 
 
+@pytest.mark.parametrize(("text", "file"), [("{map: new.txt}", "new.txt"), ("new.py:make", "new.py")])
+def test_a_missing_file_is_noticed_once_it_is_written(folder, text, file):
+    (folder / "mine.yaml").write_text(PLAIN.replace("cliff", text))
+    offers = Offers(None)
+    path = offers.find("mine").path
+    with pytest.raises(InputError, match=file):
+        jobs.perform(str(path), ".", {}, "", None, lambda news: offers.watch("mine", news.get("read", [])))
+    (folder / file).touch()
+    assert offers.listing()["results"][0]["version"] == 1
+
+
 def test_without_experiments_the_built_in_ones_are_offered(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = [one["name"] for one in Offers(None).listing()["results"]]
