@@ -1,7 +1,7 @@
 """./run python -m benchmarks [SECTION ...]
 
 Needs Linux, git, a C compiler, an otherwise idle machine and, for the peers, `./run pip install rlax`.
-The section `explorer` needs Chromium.
+The section `workflow` needs pandoc, and `explorer` needs Chromium.
 """
 
 import argparse

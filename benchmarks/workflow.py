@@ -48,6 +48,8 @@ def main() -> None:
                 shutil.rmtree(folder / made)
         timed("all, cold", 90, folder, *snakemake)
         timed("nothing to do", 1.8, folder, *snakemake)
+        for extra in ("animations", "slides", "site"):
+            timed(f"{extra}, after all", None, folder, *snakemake, extra)
         file = folder / "config/experiments/cliff_returns.yaml"
         main_figure = "figures/cliff_returns.pdf"
         for change, old, new, target, wanted in (
@@ -58,6 +60,7 @@ def main() -> None:
         ):
             file.write_text(file.read_text().replace(old, new))
             timed(f"cliff_returns with {change}", target, folder, *snakemake, wanted)
+        timed("site, after those changes", None, folder, *snakemake, "site")
         timed("rlcore run cliff_returns", None, folder, "rlcore", "run", "cliff_returns", "--cores", "2")
         for runs in (10_000, 1_000_000):
             file.write_text(

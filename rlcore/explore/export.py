@@ -9,7 +9,7 @@ import yaml
 
 from rlcore.explore.named_files import PROSE, gymnasium_modules, named_file
 from rlcore.pipeline.config import Config, read_config
-from rlcore.pipeline.plan import RULES, TARGETS, _name_problem
+from rlcore.pipeline.plan import RULES, TARGETS, name_problem
 from rlcore.results.files import table_path
 from rlcore.results.result import MAIN, Result
 from rlcore.runner.lookup import DEFAULT_STUDY
@@ -83,7 +83,7 @@ def _target(path: Path) -> Path:
 
 
 def _refusal(name: str) -> str | None:
-    return f"'{name}' is a target of its own" if name in (*TARGETS, *RULES) else _name_problem(name)
+    return f"'{name}' is a target of its own" if name in (*TARGETS, *RULES) else name_problem(name)
 
 
 def for_workflow(path: Path, settings: dict[str, Any], result: Result, config: Config) -> dict[str, Any]:

@@ -46,7 +46,7 @@ RULES = (
 OF_ONE_RESULT = ("table", "provenance", "figure", "frames", "animation")
 
 
-def _name_problem(name: str) -> str | None:
+def name_problem(name: str) -> str | None:
     if not re.fullmatch(r"\w[\w-]*", name):
         return "a result's name takes letters, digits, _ and - only"
     return "'claims' is the name of the table of all claims" if name.lower() == "claims" else None
@@ -68,7 +68,7 @@ class Plan:
                 f"there are no experiments in {EXPERIMENTS.absolute()}. Run Snakemake in a workflow folder, "
                 "or start one with: rlcore init FOLDER"
             )
-        valid = [name for name in self.experiments if not _name_problem(name)]
+        valid = [name for name in self.experiments if not name_problem(name)]
         self.any_name = "|".join(map(re.escape, valid)) or "(?!)"
         self.target_names = [name for name in self.experiments if name not in (*TARGETS, *RULES)]
         self.appearance, self.font_key = self.config.appearance, keys.font_key(self.config.font)
@@ -105,7 +105,7 @@ class Plan:
         }
 
     def described(self, name: str) -> Description:
-        if problem := _name_problem(name):
+        if problem := name_problem(name):
             raise InputError(f"{self.experiments[name]}: {problem}. Rename the file.")
         return self.descriptions.get("computing", name, self._experiment_arguments(name))
 

@@ -120,6 +120,8 @@ def _message(error: ErrorDetails, rivals: list[ErrorDetails], in_list: bool) -> 
         return (
             f"must be {BOUNDS[bound]} {int(limit) if limit == int(limit) else limit:,}, not {_shown(value)}."
         )
+    if kind == "int_parsing_size":
+        return "this number is too large. Give a smaller one."
     if kind in ("too_short", "too_long"):
         side, size = (
             ("least", context["min_length"]) if kind == "too_short" else ("most", context["max_length"])
