@@ -143,6 +143,7 @@ def test_missing_file(tmp_path):
         ("episods: 3", "episods: unknown key. Did you mean 'episodes'?"),
         ("episodes: 0", "episodes: must be at least 1, not 0."),
         ("episodes: 2.5", "episodes: must be a whole number, not 2.5."),
+        ("episodes: 1e30", "episodes: this number is too large"),
         ("episodes: true", "episodes: must be a whole number, not 'true'."),
         ("episodes:", "episodes: there is no value."),
         ("episodes: 10,000", "episodes: '10,000' has a comma."),
