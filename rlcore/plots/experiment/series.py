@@ -248,9 +248,15 @@ class PlottedExperiment:
 
     def total(self, column: str) -> int:
         """Of `runs`, `truncated` or `diverged`, which each of a setting's rows and measures repeats."""
-        if column not in self.table:
-            return 0
-        return max(
-            int(sum(condition.rows[column].fillna(0).iloc[0] for condition in one.conditions))
-            for one in self.by_measure.values()
-        )
+        return self._totals.get(column, 0)
+
+    @cached_property
+    def _totals(self) -> dict[str, int]:
+        return {
+            column: max(
+                int(pd.Series([condition.rows[column].iat[0] for condition in one.conditions]).sum())
+                for one in self.by_measure.values()
+            )
+            for column in ("runs", "truncated", "diverged")
+            if column in self.table
+        }
