@@ -1,6 +1,7 @@
 """A deck's placeholders. tests/teaching/test_slides.py has all that needs pandoc."""
 
 import re
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -146,3 +147,18 @@ def test_the_built_in_decks_name_built_in_results(path):
     read = read_deck(path)
     assert read.figures
     assert {one.result for one in (*read.figures, *read.placeholders)} <= experiment_files(BUNDLED).keys()
+
+
+def test_no_break_spaces_in_markup_are_spaces_and_those_in_text_stay(deck):
+    clean = "## Next\n\n- It takes {{ setting walk.runs | .1f }} runs, or 5\xa0s."
+    typed = "##\xa0Next\n\n-\xa0It takes {{\xa0setting\xa0walk.runs\xa0|\xa0.1f\xa0}} runs, or 5\xa0s."
+    expected, found = deck(clean), deck(typed)
+    assert (found.markdown, found.placeholders) == (expected.markdown, expected.placeholders)
+    assert "5\xa0s" in found.markdown
+
+
+@pytest.mark.parametrize("head", ["---\n{}\n---", "--- \n{} \n--- ", "\n---\n{}\n..."])
+def test_front_matter_is_found_wherever_pandoc_finds_it(tmp_path, head):
+    (path := tmp_path / "talk.md").write_text(head.format("reference-doc: ours.pptx") + "\n\n## A slide\n")
+    ZipFile(tmp_path / "ours.pptx", "w").close()
+    assert read_deck(path).template == tmp_path / "ours.pptx"

@@ -28,7 +28,9 @@ NAMED = re.compile(
     r"|!\[(?P<alt>[^\]]*)\]\((?P<target>[^)\n]*)\)(?:\{(?P<options>[^}\n]*)\})?",
     re.MULTILINE,
 )
-FRONT_MATTER = re.compile(r"\A---\n(?!\n).*?\n(?=(---|\.\.\.)$)", re.DOTALL | re.MULTILINE)
+FRONT_MATTER = re.compile(r"\A\s*^--- *\n(?! *\n).*?\n(?=(---|\.\.\.) *$)", re.DOTALL | re.MULTILINE)
+# Where a Mac types # or { with the Option key, the space beside it often comes out as a no-break space.
+STRAY_SPACE = re.compile(r"^(#+|[-*+]|:::+)\xa0|\{\{.*?(\}\}|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def read_deck(path: Path) -> Deck:
     if not re.fullmatch(r"\w[\w-]*", path.stem):
         raise InputError(f"{path}: a deck's name takes letters, digits, _ and - only. Rename the file.")
     deck, text = Deck(path), re.sub("[\ue000\ue001]", "", read_text(path, limits.SETTINGS_BYTES))
+    text = STRAY_SPACE.sub(lambda found: found[0].replace("\xa0", " "), text)
 
     def replace(found: re.Match[str]) -> str:
         if found["placeholder"] is None and found["target"] is None:
