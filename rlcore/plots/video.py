@@ -95,6 +95,8 @@ class Mp4Writer:
         bits = 8 * LARGEST
         limit = {"bufsize": str(int(0.15 * bits)), "maxrate": str(int(0.8 * bits * RATE / sum(ticks)))}
         options = {"preset": "veryfast", "crf": "22", "bf": "0", "threads": "1", **limit}
+        # With AVX-512, x264 otherwise encodes the same frames differently from one run to the next.
+        options["x264-params"] = "cpu-independent=1"
         self.stream = self.container.add_stream("libx264", RATE, options)
         self.codec = codec = self.stream.codec_context
         codec.pix_fmt = "yuv420p"

@@ -1,3 +1,4 @@
+from collections import deque
 from io import BytesIO
 
 import av
@@ -73,7 +74,14 @@ def test_an_mp4_is_what_browsers_and_presenters_play():
         )
         pictures = [frame.to_ndarray(format="rgb24", src_colorspace="ITU709") for frame in container.decode()]
     assert np.abs(np.array(pictures, int) - squares()[..., :3].repeat([3, 2, 3, 4], axis=0)).mean() < 3
-    assert data == encoded("mp4", squares(), [3, 2, 3, 4])
+
+
+def test_an_mp4_has_the_same_bytes_whatever_the_memory_held():
+    random, kept, files = np.random.default_rng(0), deque(maxlen=200), set()
+    for _ in range(200):
+        kept.extend([random.bytes(int(size)) for size in 2 ** random.uniform(4, 19, 60)][::3])
+        files.add(encoded("mp4", squares(), [3, 2, 3, 4]))
+    assert len(files) == 1
 
 
 def test_an_mp4_stays_under_the_limit(monkeypatch):
