@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -16,6 +17,7 @@ EXPECTED = re.compile(
 )
 # The others only name or gather files.
 WORKING_RULES = ("shard", "table", "claims", "figure", "frames", "animation")
+MOST_WARNINGS = 20
 
 
 class Console(logging.Filter):
@@ -50,6 +52,14 @@ class Console(logging.Filter):
 
     def say(self, message: str) -> None:
         logger.warning(message)
+
+    def relay(self, warnings: Path) -> None:
+        """Shows the first lines of the file in which a worker left its warnings."""
+        lines = warnings.read_text("utf-8").splitlines()
+        for line in lines[:MOST_WARNINGS]:
+            self.say(line)
+        if len(lines) > MOST_WARNINGS:
+            self.say(f"{len(lines) - MOST_WARNINGS} more are in {warnings}.")
 
     def share_done(self, finished_here: Mapping[str, int]) -> float | None:
         """Of the working jobs. Snakemake counts those on a cluster too, but each only after it returns."""

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ from rlcore.sources.versions import DRAWING, versions
 
 CLAIMED = (*OF_A_CLAIM, "claims")
 STYLES = Path(programs.__file__).parent
-MOST_WARNINGS = 10
 
 
 class Decks:
@@ -82,9 +80,6 @@ class Decks:
     def _settings(self, name: str) -> dict[str, Any]:
         named = self.read(name).results("setting", "cell")
         return {result: self.plan.described(result)["settings"] for result in named}
-
-    def _warnings(self, name: str) -> Path:
-        return self.plan.located.slides / WORK / f"{name}.warnings.txt"
 
     # Jobs, and their cache keys
 
@@ -170,13 +165,5 @@ class Decks:
             "results": folders.results,
             "claims": {result: folders.claims(result) for result in deck.results(*CLAIMED)},
             "folder": folders.slides,
-            "warnings": self._warnings(name),
+            "warnings": folders.slides / WORK / f"{name}.warnings.txt",
         }
-
-    def warn(self, name: str, say: Callable[[str], None]) -> None:
-        """Of the slides whose claims do not all hold."""
-        lines = self._warnings(name).read_text("utf-8").splitlines()
-        for line in lines[:MOST_WARNINGS]:
-            say(line)
-        if len(lines) > MOST_WARNINGS:
-            say(f"{len(lines) - MOST_WARNINGS} more are in {self._warnings(name)}.")

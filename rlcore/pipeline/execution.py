@@ -171,6 +171,11 @@ class Executor:
         arguments |= {"shards": inputs.shards, "measured": self.plan.located.measured(name)}
         self(self.plan.table(name), "computing.table", inputs, log, threads, **arguments)
 
+    def publish(self, job: Job, function: str, inputs: Any, log: Sequence[str], **arguments: Any) -> None:
+        """A job that may succeed with warnings, which it writes to the file `warnings`."""
+        self(job, function, inputs, log, **arguments)
+        self.console.relay(arguments["warnings"])
+
     def provenance(self, name: str, inputs: Iterable[str]) -> None:
         with _reporting(f"provenance {name}"):
             self.started.append(job := self.plan.provenance(name))

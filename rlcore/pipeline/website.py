@@ -24,7 +24,6 @@ from rlcore.sources.versions import versions
 MODULES = ("sphinx", "myst_parser", "furo", "ziamath")
 LIBRARIES = ("sphinx", "myst-parser", "furo", "ziamath", "latex2mathml", "docutils", "pygments", "pillow")
 HOME = "index.html"
-MOST_WARNINGS = 20
 
 
 def _digests(paths: Iterable[Path]) -> list[str]:
@@ -188,12 +187,12 @@ class SitePlan:
         self.website()
         return [self.work / f"{name}.zip" for name in self._sources]
 
-    @property
-    def warnings_file(self) -> Path:
-        return self.plan.root / self.work / "warnings.txt"
-
-    def warnings(self) -> list[str]:
-        """Sphinx's, about the pages that it last read."""
-        lines = self.warnings_file.read_text("utf-8").splitlines()
-        more = [f"The other warnings are in {self.warnings_file}."] * (len(lines) > MOST_WARNINGS)
-        return lines[:MOST_WARNINGS] + more
+    def website_arguments(self) -> dict[str, Any]:
+        """Of `site_jobs.website`."""
+        return {
+            "names": list(self.plan.experiments),
+            "key": self.reference_key,
+            "folder": self.published.folder,
+            "listing": self.published.listing,
+            "warnings": self.plan.root / self.work / "warnings.txt",
+        }

@@ -44,20 +44,14 @@ rule website:
     params:
         key=lambda _: site_plan.website().key,
     run:
-        execute(
+        execute.publish(
             site_plan.website(),
             "site_jobs.website",
             input,
             log,
             archives=input.archives,
-            names=list(plan.experiments),
-            key=site_plan.reference_key,
-            folder=site_plan.published.folder,
-            listing=site_plan.published.listing,
-            warnings=site_plan.warnings_file,
+            **site_plan.website_arguments(),
         )
-        for warning in site_plan.warnings():
-            execute.console.say(warning)
 
 
 rule site:

@@ -63,10 +63,9 @@ rule deck:
     params:
         key=lambda wildcards: decks.deck(wildcards.deck).key,
     run:
-        execute(
+        execute.publish(
             decks.deck(wildcards.deck), "presenting.write", input, log, **decks.arguments(wildcards.deck)
         )
-        decks.warn(wildcards.deck, execute.console.say)
 
 
 rule deck_pdf:
