@@ -162,3 +162,10 @@ def test_front_matter_is_found_wherever_pandoc_finds_it(tmp_path, head):
     (path := tmp_path / "talk.md").write_text(head.format("reference-doc: ours.pptx") + "\n\n## A slide\n")
     ZipFile(tmp_path / "ours.pptx", "w").close()
     assert read_deck(path).template == tmp_path / "ours.pptx"
+
+
+@pytest.mark.parametrize("text", ["", " \n\n"])
+def test_an_empty_deck_is_refused(tmp_path, text):
+    (path := tmp_path / "talk.md").write_text(text)
+    with pytest.raises(InputError, match=r"talk\.md: the deck is empty"):
+        read_deck(path)

@@ -110,6 +110,10 @@ def read_deck(path: Path) -> Deck:
     if not re.fullmatch(r"\w[\w-]*", path.stem):
         raise InputError(f"{path}: a deck's name takes letters, digits, _ and - only. Rename the file.")
     deck, text = Deck(path), re.sub("[\ue000\ue001]", "", read_text(path, limits.SETTINGS_BYTES))
+    if not text.strip():
+        raise InputError(
+            f"{path}: the deck is empty. Start a slide with ## and its title, or remove the file."
+        )
     text = STRAY_SPACE.sub(lambda found: found[0].replace("\xa0", " "), text)
 
     def replace(found: re.Match[str]) -> str:
