@@ -120,10 +120,11 @@ def _colour_scale(learning: MapLearning) -> dict[str, Any]:
     room = high - low or abs(high) or 1
     low = min(low, max(values.quantile(0.02), low - room))
     high = max(high, min(values.quantile(0.98), high + room))
-    # Green, since most methods' paths are blue or orange.
-    ends = [styles.mix(t.background, t.hue("green"), share) for share in (0.03, 0.5 if t.dark else 0.72)]
-    ends = ends[::-1] if first.median() > (low + high) / 2 else ends
-    shades = LinearSegmentedColormap.from_list("values", ends, SHADES)
+    falling = first.median() > (low + high) / 2
+    # Green is for good, as on the task's map. Most methods' paths are blue or orange.
+    hue, deepest = t.hue("purple" if falling else "green"), 0.5 if t.dark else 0.72
+    ends = [styles.mix(t.background, hue, share) for share in (0.03, deepest)]
+    shades = LinearSegmentedColormap.from_list("values", ends[::-1] if falling else ends, SHADES)
     return {"norm": Normalize(low, high if high > low else low + room), "cmap": shades}
 
 
