@@ -2,6 +2,7 @@
 
 import csv
 
+import matplotlib.style  # noqa: F401  # an old version logs warnings when first imported, which caplog would see
 import pandas as pd
 import pytest
 from docutils.core import publish_doctree
