@@ -107,8 +107,8 @@ def _panels(count: int, rows: int, columns: int) -> tuple[PanelFigure, list[Axes
     return figure, axes, figure.add_subplot(side[0]), figure.add_subplot(side[1])
 
 
-def _colour_scale(learning: MapLearning) -> dict[str, Any]:
-    """Set by the last values that have not diverged, which earlier ones may widen.
+def _colour_scale(learning: MapLearning) -> tuple[dict[str, Any], str]:
+    """The scale and its label. The last values that have not diverged set it, and earlier ones may widen it.
 
     The shade deepens away from the first values."""
     t, sound = theme(), [one for one in learning.settings if not learning.diverged(one)]
@@ -125,7 +125,8 @@ def _colour_scale(learning: MapLearning) -> dict[str, Any]:
     hue, deepest = t.hue("purple" if falling else "green"), 0.5 if t.dark else 0.72
     ends = [styles.mix(t.background, hue, share) for share in (0.03, deepest)]
     shades = LinearSegmentedColormap.from_list("values", ends[::-1] if falling else ends, SHADES)
-    return {"norm": Normalize(low, high if high > low else low + room), "cmap": shades}
+    label = f"Estimated value ({'purple is worse' if falling else 'green is better'})"
+    return {"norm": Normalize(low, high if high > low else low + room), "cmap": shades}, label
 
 
 def _draw_greedy(ax: Axes, cells: pd.DataFrame, actions: list[str], on_path: bool) -> None:
@@ -258,9 +259,10 @@ def map_scene(result: Result, frames: Result) -> Scene:
     settings, unit, times = learning.settings, learning.unit, learning.times
     figure, axes, curves, bar = _panels(len(settings), *grids.cells_of(frames["grid"]).shape)
     varying = [key for key in learning.keys if len(distinct((one.setting for one in settings), key)) > 1]
-    style_of, scale = styles_of([Facet({}, settings, varying)]), _colour_scale(learning)
+    style_of = styles_of([Facet({}, settings, varying)])
+    scale, scale_label = _colour_scale(learning)
     panels = [_Map(ax, learning, one, style_of[one], scale) for ax, one in zip(axes, settings, strict=True)]
-    key = figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label="State value, on the maps")
+    key = figure.colorbar(panels[0].shaded, bar, orientation="horizontal", label=scale_label)
     key.outline.set_visible(False)
     _prepare_curves(curves, learning)
     if learning.has_arrows:
@@ -315,7 +317,8 @@ def _finding(learning: MapLearning) -> str:
 def _what_is_drawn(learning: MapLearning) -> Iterator[str]:
     frames, several = learning.frames, learning.runs > 1
     yield (
-        f"Shades are state values, and curves the {wording.measure_in_a_sentence(learning.experiment)}; both "
+        "Shades are the learners’ estimates of state values, and curves the "
+        f"{wording.measure_in_a_sentence(learning.experiment)}; both "
         f"show {learning.sample}{', the curves with 95% confidence bands' * several}."
     )
     if several and learning.runs < (runs := frames["selection"]["runs"].iloc[0]):
