@@ -2,15 +2,15 @@
 
 import numpy as np
 
-import rlcore
+from rlcore import Task
 
 
-def square_wave(inputs: int = 100) -> rlcore.Task:
+def square_wave(inputs: int = 100) -> Task:
     """The target is 1 on the middle half of [0, 1], and 0 elsewhere."""
     x = (np.arange(inputs + 1) + 0.5) / inputs  # the last state is terminal
     transitions = np.zeros((1, inputs + 1, inputs + 1))
     transitions[0, :, inputs] = 1
-    return rlcore.Task.from_arrays(
+    return Task.from_arrays(
         transitions,
         1.0 * (abs(x - 0.5) < 0.25),
         start=(x < 1) / inputs,
