@@ -23,9 +23,13 @@ def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
+def _stack(frame: FrameType) -> list[tuple[str, str]]:
+    return [(_module(one), one.f_code.co_name) for one, _ in traceback.walk_stack(frame)]
+
+
 def _set_up(frame: FrameType) -> str | None:
     """Says so if the frame's thread is loading or compiling, which every later job is spared."""
-    stack = [(_module(one), one.f_code.co_name) for one, _ in traceback.walk_stack(frame)]
+    stack = _stack(frame)
     if ("rlcore.jit.compiler", "_compile") in stack:
         return "compiling"
     importing = any(function == "_find_and_load" for _, function in stack)
@@ -38,13 +42,19 @@ def setting_up() -> str | None:
     return next(filter(None, map(_set_up, sys._current_frames().values())), None)
 
 
+def _serializing(frame: FrameType) -> bool:
+    """pydantic catches whatever a serializer raises, and may go on with another one."""
+    return any(module.startswith("pydantic.") and "dump" in function for module, function in _stack(frame))
+
+
 def _can_stop(frame: FrameType) -> bool:
     """In rlcore's code or the user's, or waiting for a simulation's threads, which then stop too."""
     module, file = _module(frame), frame.f_code.co_filename
     waiting = (module, frame.f_code.co_name) == ("threading", "wait")
     own = module.startswith("rlcore.") or not (in_library_folder(file) or file.startswith("<"))
     entering = frame.f_back is not None and _module(frame.f_back) == "contextlib"
-    return (waiting or own) and not (module.startswith(DELICATE) or entering or _set_up(frame))
+    delicate = module.startswith(DELICATE) or entering
+    return (waiting or own) and not (delicate or _set_up(frame) or _serializing(frame))
 
 
 class Interruption:
@@ -76,6 +86,10 @@ class Interruption:
             self._running = True
         try:
             yield
+        except Exception:
+            if self.asked:  # a library may have put its own error in the place of Cancelled
+                raise Cancelled from None
+            raise
         finally:
             with self._lock:
                 self._running = False
